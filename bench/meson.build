@@ -1,0 +1,25 @@
+bench_include = include_directories('.')
+bench_common = static_library(
+  'bench_common',
+  'arguments.c',
+  'report.c',
+  'standard_case.c',
+  'trial.c',
+  c_args: exact_args,
+  dependencies: hadvppm,
+)
+
+bench = executable(
+  'hadvppm-bench',
+  'compare.c',
+  'machine_limits.c',
+  'main.c',
+  'suite.c',
+  'transfers.c',
+  c_args: exact_args + (cc.has_function('mallinfo2') ? ['-DHAVE_MALLINFO2'] : []),
+  link_args: exact_link_args,
+  link_with: bench_common,
+  dependencies: [hadvppm, libm],
+  install: true,
+  install_rpath: get_option('prefix') / get_option('libdir'),
+)

@@ -1,0 +1,22 @@
+/* See lanes.h. A mask is its lanes' sign bits. */
+#include <immintrin.h>
+
+typedef __m256 lanes;
+typedef __m256 lanes_mask;
+
+KERNEL_INLINE lanes_mask lanes_positive(lanes x) {
+    return _mm256_cmp_ps(x, _mm256_setzero_ps(), _CMP_GT_OQ);
+}
+KERNEL_INLINE lanes_mask lanes_backward(lanes x) { return x; }
+/* A difference keeps its sign even when it is flushed, and the adders are less busy. */
+KERNEL_INLINE lanes_mask lanes_greater(lanes a, lanes b) { return b - a; }
+KERNEL_INLINE lanes lanes_select(lanes_mask m, lanes yes, lanes no) {
+    /* For the intrinsic, gcc 12 adds a comparison. */
+    lanes chosen;
+    __asm__("vblendvps %3, %2, %1, %0" : "=x"(chosen) : "x"(no), "xm"(yes), "x"(m));
+    return chosen;
+}
+KERNEL_INLINE lanes lanes_or_zero(lanes_mask m, lanes x) { return _mm256_and_ps(m, x); }
+KERNEL_INLINE lanes lanes_nearer_zero(lanes a, lanes b) {
+    return (lanes)_mm256_min_epi32((__m256i)a, (__m256i)b);
+}

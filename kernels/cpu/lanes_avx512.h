@@ -1,0 +1,18 @@
+/* See lanes.h. */
+#include <immintrin.h>
+
+typedef __m512 lanes;
+typedef __mmask16 lanes_mask;
+
+KERNEL_INLINE lanes_mask lanes_greater(lanes a, lanes b) {
+    return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ);
+}
+KERNEL_INLINE lanes_mask lanes_positive(lanes x) { return lanes_greater(x, _mm512_setzero_ps()); }
+KERNEL_INLINE lanes_mask lanes_backward(lanes x) { return lanes_greater(_mm512_setzero_ps(), x); }
+KERNEL_INLINE lanes lanes_select(lanes_mask m, lanes yes, lanes no) {
+    return _mm512_mask_mov_ps(no, m, yes);
+}
+KERNEL_INLINE lanes lanes_or_zero(lanes_mask m, lanes x) { return _mm512_maskz_mov_ps(m, x); }
+KERNEL_INLINE lanes lanes_nearer_zero(lanes a, lanes b) {
+    return (lanes)_mm512_min_epi32((__m512i)a, (__m512i)b);
+}

@@ -1,0 +1,33 @@
+/* The vector back ends. This file is compiled once for each instruction set. */
+#include "single_line.h"
+#include "survey.h"
+#include "sweep_x.h"
+#include "sweep_y.h"
+
+static size_t scratch_bytes(const checked_grid *grid) {
+    arena counter = {0};
+    take_x_sweep(&counter, grid);
+    take_y_sweep(&counter, grid);
+    return (size_t)counter.used * sizeof(float);
+}
+
+static void advect(void *scratch, const checked_grid *grid, const layer_flow *flow,
+                   const plane_set *planes) {
+    arena memory = {scratch, 0};
+    const x_sweep x = take_x_sweep(&memory, grid);
+    const y_sweep y = take_y_sweep(&memory, grid);
+    load_x_geometry(&x, grid, flow);
+    load_y_geometry(&y, grid, flow);
+    const size_t species_stride = grid->plane * grid->nz;
+    for (size_t s = 0; s < (size_t)planes->count; s++) {
+        float *plane = planes->conc + s * species_stride;
+        const float *next_plane = s + 1 < (size_t)planes->count ? plane + species_stride : plane;
+        double *mass = planes->mass[s * grid->nz];
+        for (int32_t substep = 0; substep < flow->substeps; substep++)
+            sweep_x(&x, grid, plane, next_plane, mass);
+        for (int32_t substep = 0; substep < flow->substeps; substep++)
+            sweep_y(&y, grid, plane, mass);
+    }
+}
+
+const cpu_kernels KERNELS_SYMBOL = {KERNELS_NAME, scratch_bytes, survey_layer, advect, advect_line};

@@ -1,0 +1,6 @@
+#pragma once
+
+struct MemoryKind {
+    enum { PAGEABLE, PINNED, DEVICE, MANAGED } type;
+    int device;
+};

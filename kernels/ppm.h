@@ -1,0 +1,93 @@
+/* The arithmetic of the scheme (docs/architecture.md), for every back end but `scalar`.
+ *
+ * Include cpu/lanes.h or gpu/lanes.h first: a `lanes` is a vector on a CPU, and a float on a GPU.
+ * Each operation rounds as in CAMx, so no formula here may be tidied. */
+#ifndef HADVPPM_PPM_H
+#define HADVPPM_PPM_H
+
+KERNEL_INLINE lanes courant(lanes wind, lanes dt, lanes size) { return wind * dt / size; }
+
+KERNEL_INLINE lanes x_face_area(lanes dy, lanes depth, lanes next_depth, lanes map,
+                                lanes next_map) {
+    return dy * (depth + next_depth) / (map + next_map);
+}
+
+KERNEL_INLINE lanes y_face_area(lanes dx, lanes next_dx, lanes depth, lanes next_depth, lanes map,
+                                lanes next_map) {
+    return (dx * depth + next_dx * next_depth) / (map + next_map);
+}
+
+/* width is the cell's size across the sweep. */
+KERNEL_INLINE lanes inverse_area(lanes width, lanes depth, lanes map) {
+    return map * map / (width * depth);
+}
+
+KERNEL_INLINE lanes slope(lanes before, lanes c, lanes after) {
+    const lanes a = c - before, b = after - c, m = 0.5f * (after - before);
+    /* Where the slope is kept, a, b and m have one sign. The test is on the rounded product. */
+    const lanes least = lanes_nearer_zero(a, b);
+    return lanes_or_zero(lanes_positive(a * b), lanes_nearer_zero(m, least + least));
+}
+
+KERNEL_INLINE lanes face_value(lanes c, lanes next_c, lanes s, lanes next_s) {
+    return c + 0.5f * (next_c - c) + (s - next_s) / 6.0f;
+}
+
+/* For the second face from either end of a line. It takes floats as well as lanes. */
+#define MEAN_FACE_VALUE(c, next_c) (((next_c) + (c)) * 0.5f)
+
+/* A cell's parabola, seen from the face that the wind leaves by. The scheme's formulas for the two
+ * wind directions are exact mirror images, so one set serves both. */
+typedef struct {
+    lanes c, near, far;
+} parabola;
+
+/* The upwind cell of the face that has value e and lies between c and next_c. */
+KERNEL_INLINE parabola upwind(lanes_mask backward, lanes c, lanes next_c, lanes previous_e, lanes e,
+                              lanes next_e) {
+    const parabola p = {lanes_select(backward, next_c, c), e,
+                        lanes_select(backward, next_e, previous_e)};
+    return p;
+}
+
+KERNEL_INLINE lanes curvature(parabola p) { return 6.0f * (p.c - 0.5f * (p.far + p.near)); }
+
+/* A cell that is not monotone becomes flat. So does one with a NaN face value, which is how the
+ * back ends mark the outer face of a boundary cell. */
+KERNEL_INLINE parabola limited(parabola p) {
+    const lanes_mask monotone = lanes_positive((p.near - p.c) * (p.c - p.far));
+    const lanes d = p.near - p.far, dq = d * curvature(p), dd = d * d, triple = 3.0f * p.c;
+    const lanes near = lanes_select(lanes_greater(-dd, dq), triple - (p.far + p.far), p.near);
+    const lanes far = lanes_select(lanes_greater(dq, dd), triple - (p.near + p.near), p.far);
+    const parabola result = {p.c, lanes_select(monotone, near, p.c),
+                             lanes_select(monotone, far, p.c)};
+    return result;
+}
+
+/* The two factors of the flux that depend on the wind alone. */
+KERNEL_INLINE lanes half_courant(lanes courant) { return 0.5f * lanes_abs(courant); }
+KERNEL_INLINE lanes curvature_weight(lanes courant) {
+    return 1.0f - (2.0f / 3.0f) * lanes_abs(courant);
+}
+
+/* p is the limited upwind parabola. */
+KERNEL_INLINE lanes flux(parabola p, lanes courant, lanes half, lanes weight) {
+    return courant * (p.near - half * ((p.near - p.far) - curvature(p) * weight));
+}
+
+/* A transport is a face's area times its flux. */
+KERNEL_INLINE lanes updated(lanes c, lanes inv_area, lanes previous_transport, lanes transport) {
+    return c - inv_area * (transport - previous_transport);
+}
+
+/* Positive along the line's direction. map is the scale of the inner cell beside the face. */
+KERNEL_INLINE lanes boundary_term(lanes transport, lanes size, lanes map, int map_power) {
+    const lanes term = transport * size;
+    if (map_power == 2)
+        return term * (map * map);
+    if (map_power == 1)
+        return term * map;
+    return term;
+}
+
+#endif

@@ -1,0 +1,161 @@
+/* Checks a flow from the extremes of its rows. Rounding keeps order, so a row's fastest wind gives
+ * exactly its largest Courant number. */
+#include "cells_read.h"
+#include "sized.h"
+#include "solver.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static const float AUTOMATIC_COURANT = 0.5f, LARGEST_COURANT = 1.0f;
+
+/* An extreme of one row of one array. */
+typedef struct {
+    const char *name;
+    const float *array;
+    index_range columns;
+    int32_t bits, compared_bits;
+    int32_t row, layer;
+} extreme;
+
+static float from_bits(int32_t bits) {
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static float courant(int32_t speed_bits, float dt, int32_t substeps, float size) {
+    return from_bits(speed_bits) * (dt / (float)substeps) / size;
+}
+
+/* Finds the extreme's cell, and refuses the flow with its name and value before the complaint. */
+static hadvppm_status refuse(hadvppm_solver *solver, extreme at, const char *complaint) {
+    const checked_grid *grid = &solver->grid;
+    const float *row = at.array + (size_t)at.layer * grid->plane + (size_t)at.row * grid->nx;
+    if (solver->given.on_device) {
+        const hadvppm_copy copy = {sizeof copy, solver->faulty_row, row, grid->nx * sizeof *row};
+        RETURN_ON_FAILURE(note_status(solver, solver->backend->copy(solver->state, &copy, 1)));
+        row = solver->faulty_row;
+    }
+    int32_t i = at.columns.first;
+    for (; i < at.columns.end - 1; i++) {
+        int32_t bits;
+        memcpy(&bits, &row[i], sizeof bits);
+        if ((bits & at.compared_bits) == at.bits)
+            break;
+    }
+    return hadvppm_fail(
+        HADVPPM_BAD_FLOW, "%s at column %lld, row %lld, layer %d (from 0) is %g%s", at.name,
+        (long long)i + grid->origin[0], (long long)at.row + grid->origin[1], at.layer, row[i],
+        complaint);
+}
+
+static const row_extremes *layer_rows(const hadvppm_solver *solver, int32_t layer) {
+    return solver->rows + (size_t)layer * solver->grid.ny;
+}
+
+static extreme fastest_u(const hadvppm_solver *solver, int32_t row, int32_t layer) {
+    return (extreme){"u",       solver->given.u, u_read(&solver->grid, row),
+                     layer_rows(solver, layer)[row].fastest_u, INT32_MAX, row, layer};
+}
+
+static extreme fastest_v(const hadvppm_solver *solver, int32_t row, int32_t layer) {
+    return (extreme){"v",       solver->given.v, v_read(&solver->grid, row),
+                     layer_rows(solver, layer)[row].fastest_v, INT32_MAX, row, layer};
+}
+
+static hadvppm_status check_values(hadvppm_solver *solver, int32_t layer) {
+    static const char NOT_FINITE[] = "; winds must be finite";
+    for (int32_t j = 0; j < solver->grid.ny; j++) {
+        const row_extremes row = layer_rows(solver, layer)[j];
+        if (!isfinite(from_bits(row.fastest_u)))
+            return refuse(solver, fastest_u(solver, j, layer), NOT_FINITE);
+        if (!isfinite(from_bits(row.fastest_v)))
+            return refuse(solver, fastest_v(solver, j, layer), NOT_FINITE);
+        const bool too_small = !(from_bits(row.least_depth) > 0);
+        if (too_small || !isfinite(from_bits(row.greatest_depth))) {
+            const int32_t bits = too_small ? row.least_depth : row.greatest_depth;
+            const extreme depth = {
+                "depth", solver->given.depth, cells_read(&solver->grid, j), bits, -1, j, layer};
+            return refuse(solver, depth, "; depths must be finite and positive");
+        }
+    }
+    return HADVPPM_OK;
+}
+
+/* One more than the limit if no count will do. */
+static int32_t automatic_substeps(const hadvppm_solver *solver, int32_t layer) {
+    const float dt = solver->given.dt;
+    int32_t n = 1;
+    for (int32_t j = 0; j < solver->grid.ny; j++) {
+        const row_extremes row = layer_rows(solver, layer)[j];
+        while (n <= HADVPPM_MAX_SUBSTEPS &&
+               (courant(row.fastest_u, dt, n, solver->grid.dx[j]) > AUTOMATIC_COURANT ||
+                courant(row.fastest_v, dt, n, solver->grid.dy) > AUTOMATIC_COURANT))
+            n++;
+    }
+    return n;
+}
+
+static hadvppm_status check_courant(hadvppm_solver *solver, int32_t layer, int32_t substeps,
+                                    float limit) {
+    for (int32_t j = 0; j < solver->grid.ny; j++) {
+        const row_extremes row = layer_rows(solver, layer)[j];
+        const float in_x = courant(row.fastest_u, solver->given.dt, substeps, solver->grid.dx[j]);
+        const float in_y = courant(row.fastest_v, solver->given.dt, substeps, solver->grid.dy);
+        if (in_x <= limit && in_y <= limit)
+            continue;
+        const int32_t needed = automatic_substeps(solver, layer);
+        char remedy[80], complaint[200];
+        if (needed <= HADVPPM_MAX_SUBSTEPS)
+            (void)snprintf(remedy, sizeof remedy, "use %d sub-steps in that layer", needed);
+        else
+            (void)snprintf(remedy, sizeof remedy, "shorten dt, as a layer takes at most %d sub-steps",
+                           HADVPPM_MAX_SUBSTEPS);
+        (void)snprintf(complaint, sizeof complaint,
+                       " and gives Courant number %.7g with %d sub-step%s; %s",
+                       in_x > in_y ? in_x : in_y, substeps, substeps == 1 ? "" : "s", remedy);
+        return refuse(solver, (in_x > in_y ? fastest_u : fastest_v)(solver, j, layer), complaint);
+    }
+    return HADVPPM_OK;
+}
+
+static hadvppm_status settle_substeps(hadvppm_solver *solver, const int32_t *asked, int32_t layer) {
+    const int32_t count = asked ? asked[layer] : automatic_substeps(solver, layer);
+    solver->given.substeps[layer] = count;
+    if (asked)
+        return check_courant(solver, layer, count, LARGEST_COURANT);
+    if (count > HADVPPM_MAX_SUBSTEPS)
+        return check_courant(solver, layer, HADVPPM_MAX_SUBSTEPS, AUTOMATIC_COURANT);
+    return HADVPPM_OK;
+}
+
+static hadvppm_status check_fields(const hadvppm_flow *flow, int32_t layers) {
+    REQUIRE_POINTER(flow->u);
+    REQUIRE_POINTER(flow->v);
+    REQUIRE_POINTER(flow->depth);
+    if (!isfinite(flow->dt) || !(flow->dt > 0))
+        return hadvppm_fail(HADVPPM_BAD_FLOW, "dt is %g; it must be finite and positive", flow->dt);
+    for (int32_t k = 0; flow->substeps && k < layers; k++)
+        if (flow->substeps[k] < 1 || flow->substeps[k] > HADVPPM_MAX_SUBSTEPS)
+            return hadvppm_fail(HADVPPM_BAD_FLOW,
+                                "substeps at layer %d (from 0) is %d; use 1 to %d sub-steps", k,
+                                flow->substeps[k], HADVPPM_MAX_SUBSTEPS);
+    return HADVPPM_OK;
+}
+
+hadvppm_status hadvppm_accept_flow(hadvppm_solver *solver, const hadvppm_flow *flow,
+                                   placement where) {
+    hadvppm_flow f;
+    RETURN_ON_FAILURE(READ_SIZED(hadvppm_flow, depth, &f, flow));
+    RETURN_ON_FAILURE(check_fields(&f, solver->grid.nz));
+    solver->given = (flow_fields){
+        ++solver->flows_seen, f.dt, solver->given.substeps, f.u, f.v, f.depth, where.on_device};
+    RETURN_ON_FAILURE(note_status(
+        solver, solver->backend->survey(solver->state, &solver->given, where, solver->rows)));
+    for (int32_t k = 0; k < solver->grid.nz; k++) {
+        RETURN_ON_FAILURE(check_values(solver, k));
+        RETURN_ON_FAILURE(settle_substeps(solver, f.substeps, k));
+    }
+    return HADVPPM_OK;
+}

@@ -1,0 +1,26 @@
+/* Loads the GPU modules. The static library has gpu_absent.c in the place of gpu_loader.c. */
+#ifndef HADVPPM_GPU_LOADER_H
+#define HADVPPM_GPU_LOADER_H
+
+#include "error.h"
+
+#include "backend.h"
+
+typedef enum { CUDA, HIP, GPU_VENDORS } gpu_vendor;
+
+static const char *const hadvppm_gpu_names[GPU_VENDORS] = {"cuda", "hip"};
+
+/* False when a quick look rules the vendor's GPUs out. */
+bool hadvppm_gpu_may_be_present(gpu_vendor vendor);
+hadvppm_status hadvppm_load_gpu_backend(gpu_vendor vendor, const backend **gpu);
+bool hadvppm_forked_from_gpu_user(void);
+
+static inline hadvppm_status hadvppm_refuse_forked_child(hadvppm_status status) {
+    if (!hadvppm_forked_from_gpu_user())
+        return HADVPPM_OK;
+    return hadvppm_fail(status, "this process was forked after its parent opened a GPU runtime, "
+                                "which does not survive a fork; fork before hadvppm_init, or use "
+                                "back end \"cpu\" here");
+}
+
+#endif

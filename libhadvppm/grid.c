@@ -1,0 +1,107 @@
+#include "grid.h"
+
+#include "cells_read.h"
+#include "sized.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Leaves room for byte counts of a layer's many derived arrays. */
+static const size_t MOST_CELLS = PTRDIFF_MAX / 1024;
+/* Leaves room for indices that run past a line's end. */
+enum { LONGEST_LINE = 1 << 30 };
+
+static bool usable(float length) { return isfinite(length) && length > 0; }
+
+static int32_t cells_not_owned(int32_t halo) { return halo > 1 ? halo : 1; }
+
+static hadvppm_status check_shape(const hadvppm_grid *g) {
+    if (g->nx < 4 || g->ny < 4 || g->nz < 1)
+        return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
+                            "the grid has nx = %d, ny = %d, nz = %d; it needs at least 4 cells in x "
+                            "and in y, and 1 layer",
+                            g->nx, g->ny, g->nz);
+    if (g->nx > LONGEST_LINE || g->ny > LONGEST_LINE ||
+        (size_t)g->nx * (size_t)g->ny > MOST_CELLS / (size_t)g->nz)
+        return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
+                            "a grid of %d x %d x %d cells is too large: its size overflows", g->nx,
+                            g->ny, g->nz);
+    for (int side = 0; side < SIDES; side++)
+        if (g->halo[side] < 0)
+            return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "halo[%d] is %d; a halo cannot be negative",
+                                side, g->halo[side]);
+    if (cells_not_owned(g->halo[WEST]) >= g->nx - cells_not_owned(g->halo[EAST]) ||
+        cells_not_owned(g->halo[SOUTH]) >= g->ny - cells_not_owned(g->halo[NORTH]))
+        return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
+                            "halos of %d, %d, %d and %d cells leave no owned cell in %d x %d",
+                            g->halo[WEST], g->halo[EAST], g->halo[SOUTH], g->halo[NORTH], g->nx,
+                            g->ny);
+    return HADVPPM_OK;
+}
+
+static index_range swept(int32_t n, int32_t low_halo, int32_t high_halo) {
+    return (index_range){low_halo ? 0 : 1, high_halo ? n : n - 1};
+}
+
+static index_range owned(int32_t n, int32_t low_halo, int32_t high_halo) {
+    return (index_range){cells_not_owned(low_halo), n - cells_not_owned(high_halo)};
+}
+
+static hadvppm_status copy_lengths(checked_grid *grid, const hadvppm_grid *given) {
+    float *dx = malloc((size_t)grid->ny * sizeof *dx), *map = malloc(grid->plane * sizeof *map);
+    grid->dx = dx;
+    grid->map_scale = map;
+    if (!dx || !map)
+        return hadvppm_fail(HADVPPM_NO_MEMORY, "out of memory for a grid of %d x %d cells",
+                            grid->nx, grid->ny);
+    for (int32_t j = 0; j < grid->ny; j++) {
+        const long long row = (long long)j + grid->origin[1];
+        dx[j] = given->dx[j];
+        if (!usable(dx[j]))
+            return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
+                                "dx at row %lld (from 0) is %g; it must be finite and positive",
+                                row, dx[j]);
+        const index_range read = cells_read(grid, j);
+        for (int32_t i = 0; i < grid->nx; i++) {
+            const size_t cell = (size_t)j * (size_t)grid->nx + (size_t)i;
+            map[cell] = given->map_scale && in_range(read, i) ? given->map_scale[cell] : 1.0f;
+            if (!usable(map[cell]))
+                return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
+                                    "map_scale at column %lld, row %lld (from 0) is %g; it must be "
+                                    "finite and positive",
+                                    (long long)i + grid->origin[0], row, map[cell]);
+        }
+    }
+    return HADVPPM_OK;
+}
+
+hadvppm_status hadvppm_copy_grid(checked_grid *grid, const hadvppm_grid *given,
+                                 int32_t mass_map_power) {
+    hadvppm_grid g;
+    RETURN_ON_FAILURE(READ_SIZED(hadvppm_grid, map_scale, &g, given));
+    RETURN_ON_FAILURE(check_shape(&g));
+    if (!g.dx)
+        return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "the grid's dx is a null pointer");
+    if (!usable(g.dy))
+        return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "dy is %g; it must be finite and positive", g.dy);
+    *grid = (checked_grid){
+        .nx = g.nx,
+        .ny = g.ny,
+        .nz = g.nz,
+        .plane = (size_t)g.nx * (size_t)g.ny,
+        .at_edge = {!g.halo[WEST], !g.halo[EAST], !g.halo[SOUTH], !g.halo[NORTH]},
+        .swept_rows = swept(g.ny, g.halo[SOUTH], g.halo[NORTH]),
+        .swept_columns = swept(g.nx, g.halo[WEST], g.halo[EAST]),
+        .owned_rows = owned(g.ny, g.halo[SOUTH], g.halo[NORTH]),
+        .owned_columns = owned(g.nx, g.halo[WEST], g.halo[EAST]),
+        .origin = {g.origin[0], g.origin[1]},
+        .dy = g.dy,
+        .mass_map_power = mass_map_power,
+    };
+    return copy_lengths(grid, &g);
+}
+
+void hadvppm_release_grid(checked_grid *grid) {
+    free((void *)grid->dx);
+    free((void *)grid->map_scale);
+}

@@ -1,0 +1,11 @@
+#ifndef HADVPPM_GRID_H
+#define HADVPPM_GRID_H
+
+#include "backend.h"
+
+/* Checks the caller's grid and copies it. Release it even after a failure. */
+hadvppm_status hadvppm_copy_grid(checked_grid *grid, const hadvppm_grid *given,
+                                 int32_t mass_map_power);
+void hadvppm_release_grid(checked_grid *grid);
+
+#endif

@@ -1,0 +1,188 @@
+/* hadvppm: CAMx's horizontal advection (PPM), with the same bits, on CPU vectors and GPUs.
+ *
+ * Every struct begins with its own size. Structs gain fields only at the end, and zero is each
+ * field's default, so zero a struct and then set what you need. */
+#ifndef HADVPPM_H
+#define HADVPPM_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __GNUC__
+#define HADVPPM_API __attribute__((visibility("default")))
+#else
+#define HADVPPM_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { HADVPPM_MAX_SUBSTEPS = 1000 };
+
+typedef struct hadvppm_solver hadvppm_solver;
+
+typedef enum {
+    HADVPPM_OK = 0,
+    HADVPPM_BAD_ARGUMENT = 1, /* null pointer, bad size, bad grid, unknown option */
+    HADVPPM_BAD_FLOW = 2,     /* unusable time step, sub-step count, wind or depth */
+    HADVPPM_NO_MEMORY = 3,
+    HADVPPM_NO_BACKEND = 4, /* a known back end that this machine or build lacks */
+    HADVPPM_DEVICE_ERROR = 5
+} hadvppm_status;
+
+typedef struct {
+    size_t size;            /* sizeof this struct */
+    int32_t nx, ny, nz;     /* cells, the boundary ring and halos included */
+    int32_t halo[4];        /* west, east, south, north; 0 at the domain's edge */
+    float dy;               /* m */
+    const float *dx;        /* [ny], m */
+    const float *map_scale; /* [ny][nx]; NULL means 1 */
+    int32_t origin[2];      /* a subdomain's first column and row; used only in messages */
+} hadvppm_grid;
+
+typedef struct {
+    size_t size;
+    const char *backend;    /* NULL means $HADVPPM_BACKEND, or else "auto" */
+    int32_t threads;        /* 0 means OpenMP's default */
+    int32_t mass_map_power; /* 0, 1 or 2 */
+    size_t device_memory;   /* bytes of batch buffers on a GPU, at most; 0 means 256 MiB */
+    int32_t node_rank;      /* 1 + this process's rank on its node; 0 asks the MPI launcher */
+    int32_t no_overlap;     /* 1: a GPU's copies and kernels take turns, for measuring them */
+} hadvppm_options;
+
+typedef struct {
+    size_t size;
+    float dt;                   /* s */
+    const int32_t *substeps;    /* [nz]; NULL means the fewest that keep |Courant| <= 0.5 */
+    const float *u, *v, *depth; /* [nz][ny][nx]; m/s, m/s, m */
+} hadvppm_flow;
+
+/* ---- Stepping ---- */
+
+/* Copies the grid. Sets *solver to NULL when it fails. */
+HADVPPM_API hadvppm_status hadvppm_init(hadvppm_solver **solver, const hadvppm_grid *grid,
+                                        const hadvppm_options *options /* may be NULL */);
+
+/* A refused step changes nothing; only after HADVPPM_DEVICE_ERROR is conc undefined.
+ * boundary_mass is [species][west, east, south, north][in, out], overwritten, and may be NULL. */
+HADVPPM_API hadvppm_status hadvppm_step(hadvppm_solver *solver,
+                                        const hadvppm_flow *flow /* NULL: the prepared one */,
+                                        float *conc /* [species][nz][ny][nx], in place */,
+                                        int32_t species, double *boundary_mass);
+
+/* Waits for a started step, and unpins what is still pinned. */
+HADVPPM_API void hadvppm_finalize(hadvppm_solver *solver /* may be NULL */);
+
+/* Optional: check a flow and make ready for it once, then step any number of arrays with it.
+ * Its arrays must stay unchanged while it is in use. */
+HADVPPM_API hadvppm_status hadvppm_prepare(hadvppm_solver *solver, const hadvppm_flow *flow,
+                                           int32_t *substeps_used /* [nz]; may be NULL */);
+
+/* One line, with no solver. conc and inv_area (B) hold n values; wind, face_area (A) and flux (F)
+ * hold n - 1. It checks only the pointers and n >= 4: CAMx calls it with any Courant number. */
+HADVPPM_API hadvppm_status hadvppm_line(int32_t n, float dt, float size, float *conc,
+                                        const float *wind, const float *inv_area,
+                                        const float *face_area, float *flux);
+
+/* hadvppm_line with a solver's CPU back end, for comparing them. The solver is only read. */
+HADVPPM_API hadvppm_status hadvppm_line_on(const hadvppm_solver *solver, int32_t n, float dt,
+                                           float size, float *conc, const float *wind,
+                                           const float *inv_area, const float *face_area,
+                                           float *flux);
+
+/* hadvppm_step in two halves. The start returns after the checks, and its arrays are borrowed
+ * until the wait; the solver takes no other work between them. CPU back ends finish inside the
+ * start. With no step started, the wait does nothing. */
+HADVPPM_API hadvppm_status hadvppm_start(hadvppm_solver *solver, const hadvppm_flow *flow,
+                                         float *conc, int32_t species, double *boundary_mass);
+HADVPPM_API hadvppm_status hadvppm_wait(hadvppm_solver *solver);
+
+/* ---- Asking ---- */
+
+HADVPPM_API const char *hadvppm_version(void);    /* such as "1.0.0" */
+HADVPPM_API const char *hadvppm_last_error(void); /* this thread's latest failure */
+
+/* The back end in use, such as "avx512" or "cuda:0". */
+HADVPPM_API const char *hadvppm_backend(const hadvppm_solver *solver);
+/* What it runs on, such as "CPU, 4 threads" or a GPU's name. */
+HADVPPM_API const char *hadvppm_device_name(const hadvppm_solver *solver);
+/* 1 if it runs on a GPU, else 0. */
+HADVPPM_API int32_t hadvppm_on_gpu(const hadvppm_solver *solver);
+/* 1 if this thread flushes subnormal numbers to zero, else 0. */
+HADVPPM_API int32_t hadvppm_flushes_subnormals(void);
+
+typedef struct {
+    size_t size;
+    double upload, kernels, download; /* s, each summed over batches, which overlap */
+    double wall;                      /* s, from the call to the end of the work */
+    uint64_t bytes_uploaded, bytes_downloaded;
+} hadvppm_timings;
+
+/* Of the last finished step. Set timings->size first. */
+HADVPPM_API hadvppm_status hadvppm_last_timings(const hadvppm_solver *solver,
+                                                hadvppm_timings *timings);
+
+/* ---- GPUs ---- */
+
+/* Registers a long-lived host array for direct transfer. Unpin it before freeing it.
+ * Both calls do nothing on a CPU back end. */
+HADVPPM_API hadvppm_status hadvppm_pin(hadvppm_solver *solver, const void *array, size_t bytes);
+HADVPPM_API hadvppm_status hadvppm_unpin(hadvppm_solver *solver, const void *array);
+
+/* The calls below need a GPU back end. */
+
+/* As hadvppm_step and hadvppm_prepare, with u, v, depth and conc in the solver's GPU's memory;
+ * substeps and boundary_mass stay on the host. The work is queued on stream (a cudaStream_t or
+ * hipStream_t; NULL is the default stream), and is done when the call returns. */
+HADVPPM_API hadvppm_status hadvppm_step_device(hadvppm_solver *solver, const hadvppm_flow *flow,
+                                               float *conc, int32_t species, double *boundary_mass,
+                                               void *stream);
+HADVPPM_API hadvppm_status hadvppm_prepare_device(hadvppm_solver *solver, const hadvppm_flow *flow,
+                                                  int32_t *substeps_used, void *stream);
+
+/* Device memory, for programs with no GPU runtime of their own. Free it before finalising. */
+HADVPPM_API hadvppm_status hadvppm_device_alloc(hadvppm_solver *solver, size_t bytes,
+                                                void **memory);
+HADVPPM_API hadvppm_status hadvppm_device_free(hadvppm_solver *solver, void *memory);
+
+typedef struct {
+    size_t size;
+    void *to; /* host or device */
+    const void *from;
+    size_t bytes;
+} hadvppm_copy;
+
+/* The runtime's bare copy, done when the call returns. A second copy runs at the same time. */
+HADVPPM_API hadvppm_status hadvppm_device_copy(hadvppm_solver *solver, const hadvppm_copy *first,
+                                               const hadvppm_copy *second /* may be NULL */);
+
+/* ---- Step files: one step's inputs, and optionally its results ---- */
+
+typedef struct {
+    size_t size;
+    int32_t nx, ny, nz, species;
+    int32_t halo[4];
+    int32_t mass_map_power;
+    int32_t flush_to_zero; /* 1 if the step ran with subnormals flushed */
+    float dt, dy;
+    const int32_t *substeps;     /* [nz] */
+    const float *dx;             /* [ny] */
+    const float *map_scale;      /* [ny][nx]; NULL is written as 1 */
+    const float *depth, *u, *v;  /* [nz][ny][nx] */
+    const float *conc;           /* [species][nz][ny][nx], before the step */
+    const float *result;         /* conc after the step; NULL if there is none */
+    const double *boundary_mass; /* [species][4][2]; goes with result */
+} hadvppm_step_file;
+
+/* Sets *file to NULL when it fails. */
+HADVPPM_API hadvppm_status hadvppm_step_file_read(const char *path, hadvppm_step_file **file);
+HADVPPM_API void hadvppm_step_file_free(hadvppm_step_file *file /* from the reader, or NULL */);
+/* A failed write leaves what was at path as it was. */
+HADVPPM_API hadvppm_status hadvppm_step_file_write(const char *path, const hadvppm_step_file *file);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,75 @@
+core_sources = files(
+  'backend_choice.c',
+  'cpu_backend.c',
+  'cpu_choice.c',
+  'device_memory.c',
+  'error.c',
+  'flow.c',
+  'grid.c',
+  'line.c',
+  'solver.c',
+  'step.c',
+  'step_file.c',
+  'threads.c',
+)
+gpu_absent = files('gpu_absent.c')
+
+core = static_library(
+  'core',
+  core_sources,
+  c_args: exact_args,
+  include_directories: private_include,
+  dependencies: openmp,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+objects = [core.extract_all_objects(recursive: false)]
+foreach name, kernels : cpu_kernels
+  objects += kernels.extract_all_objects(recursive: false)
+endforeach
+
+exports = meson.current_source_dir() / 'exports.map'
+export_args = ['-Wl,--version-script=' + exports]
+libhadvppm = shared_library(
+  'hadvppm',
+  'gpu_loader.c',
+  objects: objects,
+  include_directories: private_include,
+  dependencies: [openmp, libm, cc.find_library('dl')],
+  link_args: exact_link_args + export_args,
+  link_depends: exports,
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  soversion: '0',
+  install: true,
+)
+libhadvppm_static = static_library(
+  'hadvppm',
+  gpu_absent,
+  objects: objects,
+  include_directories: private_include,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+  install: true,
+)
+
+hadvppm = declare_dependency(link_with: libhadvppm, include_directories: public_include)
+hadvppm_static = declare_dependency(
+  link_with: libhadvppm_static,
+  include_directories: public_include,
+  dependencies: [openmp, libm],
+)
+
+# What a static link needs besides, by name: the host's compiler may not know -fopenmp.
+static_link_libraries = ['-lm']
+if openmp.found()
+  static_link_libraries = [cc.get_id() == 'gcc' ? '-lgomp' : '-lomp', '-lpthread', '-ldl', '-lm']
+endif
+
+install_headers('include/hadvppm.h')
+pkgconfig.generate(
+  name: 'hadvppm',
+  description: 'Horizontal advection (PPM) with the same bits as CAMx',
+  libraries: ['-L${libdir}', '-Wl,-rpath,${libdir}', '-lhadvppm'],
+  libraries_private: static_link_libraries,
+)
