@@ -27,7 +27,7 @@ __global__ void __launch_bounds__(SURVEY_THREADS) survey_rows(const FlowArgument
             mine.least_depth = min(mine.least_depth, depth);
             mine.greatest_depth = max(mine.greatest_depth, depth);
         }
-        // A thread's slot is read only before the last barrier, so the next row may reuse it.
+        // A barrier always lies between the reading of a slot and the next row's writing of it.
         for (unsigned half = SURVEY_THREADS / 2; half > 0; half /= 2) {
             if (threadIdx.x >= half && threadIdx.x < 2 * half)
                 found[threadIdx.x] = mine;
@@ -41,7 +41,6 @@ __global__ void __launch_bounds__(SURVEY_THREADS) survey_rows(const FlowArgument
         }
         if (threadIdx.x == 0)
             a.rows[row] = mine;
-        __syncthreads();
     }
 }
 

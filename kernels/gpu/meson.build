@@ -22,7 +22,8 @@ if nvcc.found()
     'cuda': {
       'compiler': nvcc,
       'targets': targets,
-      'args': ['--fmad=false', '--prec-div=true'],
+      'args': [],
+      'exact_args': ['--fmad=false', '--prec-div=true'],
       'host_args': ['-Xcompiler=-fPIC,-fvisibility=hidden,-Wall,-Wextra'],
       'module_args': [],
       'keeping_subnormals': ['--ftz=false'],
@@ -42,7 +43,8 @@ if hipcc.found()
     'hip': {
       'compiler': hipcc,
       'targets': targets,
-      'args': ['-DRUNTIME_HIP', '-ffp-contract=off', '-fhip-fp32-correctly-rounded-divide-sqrt'],
+      'args': ['-DRUNTIME_HIP'],
+      'exact_args': ['-ffp-contract=off', '-fhip-fp32-correctly-rounded-divide-sqrt'],
       'host_args': ['-fPIC', '-fvisibility=hidden', '-Wall', '-Wextra'],
       'module_args': ['-x', 'c++', '-D__HIP_PLATFORM_AMD__'],
       'keeping_subnormals': ['-fno-gpu-flush-denormals-to-zero'],
@@ -69,7 +71,7 @@ foreach name, tools : gpu_toolchains
       input: gpu_kernel_source,
       output: '@0@_@1@.o'.format(name, mode),
       depfile: '@0@_@1@.d'.format(name, mode),
-      command: [compile, tools[mode], '-DSUBNORMAL_MODE=' + mode, outputs],
+      command: [compile, tools['exact_args'], tools[mode], '-DSUBNORMAL_MODE=' + mode, outputs],
     )
   endforeach
   gpu_objects += {name: made}

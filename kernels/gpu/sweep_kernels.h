@@ -55,7 +55,7 @@ KERNEL_INLINE void sweep_strip(const Strip &strip, const Line &line) {
         move_tile<direction>(strip, line.lane, first - lag, {1, line.cells - 1},
                              [](float &conc, const float &tile) { conc = tile; });
     }
-    if (threads_share)
+    if (threads_share) // further sub-steps read what other threads have stored
         __syncthreads();
 }
 

@@ -1,0 +1,57 @@
+# Each takes a back end as its argument, so a new back end inherits them all.
+backend_programs = {}
+foreach name : ['results', 'host', 'bad_input']
+  backend_programs += {
+    name: executable(name, name + '.c', dependencies: [test_support, hadvppm, openmp]),
+  }
+endforeach
+cpu_programs = backend_programs + {
+  'line': executable('line', 'line.c', dependencies: [test_support, hadvppm]),
+}
+
+foreach backend, _ : cpu_kernels
+  foreach name, program : cpu_programs
+    test('@0@ on @1@'.format(name, backend), program, args: backend, suite: 'core', kwargs: usual)
+  endforeach
+endforeach
+
+huge = executable('huge', 'huge.c', dependencies: [test_support, hadvppm])
+foreach backend : ['cpu', 'scalar']
+  test('huge on ' + backend, huge, args: backend, suite: 'slow', kwargs: usual)
+endforeach
+
+step_files = executable('step_files', 'step_files.c', dependencies: [test_support, hadvppm])
+test('step_files', step_files, suite: 'core', kwargs: usual)
+
+gnu_regions = openmp.found() and cc.get_id() == 'gcc'
+resources = executable(
+  'resources',
+  'resources.c',
+  c_args: gnu_regions ? ['-DCOUNT_GNU_REGIONS'] : [],
+  link_args: ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc,--wrap=GOMP_parallel'],
+  dependencies: [test_support, hadvppm_static],
+)
+test('resources', resources, suite: 'core', kwargs: usual)
+
+emulation = get_option('avx512_emulation').require(host_machine.cpu_family() == 'x86_64')
+have_emulation = cc.has_header('simde/x86/avx512.h', required: emulation)
+if have_emulation
+  emulated_kernels = static_library(
+    'emulated_kernels',
+    vector_source,
+    c_args: exact_args + vector_args['avx512'] + ['-Wno-psabi'],
+    include_directories: [include_directories('../emulated_avx512', is_system: true), private_include],
+    override_options: ['optimization=1'],
+  )
+  emulated_results = executable(
+    'emulated_results',
+    'results.c',
+    core_sources,
+    gpu_absent,
+    c_args: '-D__builtin_cpu_supports(feature)=1',
+    include_directories: private_include,
+    link_with: [emulated_kernels, cpu_kernels['avx2'], cpu_kernels['sse2'], cpu_kernels['scalar']],
+    dependencies: test_support,
+  )
+  test('results on emulated avx512', emulated_results, args: 'avx512', suite: 'core', kwargs: usual)
+endif

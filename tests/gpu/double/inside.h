@@ -1,0 +1,41 @@
+// What the parts of the double share.
+#pragma once
+
+#include "cuda_runtime.h"
+
+#include <mutex>
+#include <random>
+
+#undef cudaStreamWaitEvent
+#undef cudaEventSynchronize
+
+constexpr int MOST_DEVICES = 8;
+
+// Aborts unless the rule is kept.
+void require(bool kept, const char *rule);
+std::mt19937 &chance();
+bool all_memory_is_managed();
+
+// Makes a context on device 0 if the thread has none, as CUDA does.
+int current_device();
+bool device_is_lost();
+
+// One call of the runtime. It may be the one that fails, with the given error.
+cudaError_t runtime_call(const std::function<cudaError_t()> &work,
+                         cudaError_t failure = cudaErrorLaunchFailure);
+// A call that releases something even when it fails.
+cudaError_t releasing_call(const std::function<void()> &release);
+
+void queue_work(cudaStream_t stream, std::function<void()> work);
+void finish_stream(cudaStream_t stream);
+void finish_all_work();
+
+// The host cannot touch device memory while none of these lives.
+struct DeviceAccess {
+    DeviceAccess();
+    ~DeviceAccess();
+    DeviceAccess(const DeviceAccess &) = delete;
+    DeviceAccess &operator=(const DeviceAccess &) = delete;
+};
+
+bool on_current_device(const void *address);

@@ -1,0 +1,142 @@
+/* What only GPU back ends do. These run on real cards and on the double. */
+#include "on_device.h"
+
+#include <stdlib.h>
+
+static const recipe MANY_PLANES = {45, 38, 5, 4, .most_substeps = 5, .mass_map_power = 2};
+
+static hadvppm_timings timings_of(const hadvppm_solver *solver) {
+    hadvppm_timings timings = {.size = sizeof timings};
+    CHECK_OK(hadvppm_last_timings(solver, &timings));
+    return timings;
+}
+
+TEST(batches_of_any_size_give_the_same_bits_and_the_same_mass) {
+    test_case c = make_case(MANY_PLANES);
+    const hadvppm_flow flow = flow_of(&c.step);
+    const size_t rooms[] = {1, 3, 9, 30, 1000};
+    double mass[COUNT(rooms)][4 * MASSES];
+    for (size_t n = 0; n < COUNT(rooms); n++) {
+        hadvppm_solver *solver = open_with_room(&c.step, rooms[n]);
+        float *conc = copy_of(c.conc, conc_cells(&c.step));
+        CHECK_OK(hadvppm_step(solver, &flow, conc, 4, mass[n]));
+        check_results(&c.step, conc, mass[n]);
+        for (int m = 0; m < 4 * MASSES; m++)
+            CHECK(mass[n][m] == mass[0][m]);
+        free(conc);
+        hadvppm_finalize(solver);
+    }
+    free_case(&c);
+}
+
+TEST(the_survey_finds_a_bad_wind_in_any_column) {
+    test_case c = make_case((recipe){70, 4, 1, 1, .seed = 1});
+    const hadvppm_flow flow = flow_of(&c.step);
+    hadvppm_solver *solver = open_tested(&c.step, 1);
+    for (int i = 0; i < 69; i++) {
+        c.u[70 + i] = 1e4f;
+        CHECK_REFUSED(hadvppm_prepare(solver, &flow, NULL), HADVPPM_BAD_FLOW, "Courant");
+        c.u[70 + i] = 0;
+        CHECK_OK(hadvppm_prepare(solver, &flow, NULL));
+    }
+    hadvppm_finalize(solver);
+    free_case(&c);
+}
+
+TEST(too_little_room_for_one_plane_is_a_refusal) {
+    test_case c = make_case(SMALL_CASE);
+    hadvppm_options options = options_of(&c.step, tested_backend, 1);
+    options.device_memory = 100;
+    hadvppm_solver *solver = open_with(&c.step, options);
+    const hadvppm_flow flow = flow_of(&c.step);
+    CHECK_REFUSED(hadvppm_step(solver, &flow, c.conc, 1, NULL), HADVPPM_NO_MEMORY, "device_memory");
+    hadvppm_finalize(solver);
+    free_case(&c);
+}
+
+TEST(host_arrays_cross_the_link_once_each_way) {
+    test_case c = make_case(MANY_PLANES);
+    const size_t field = field_cells(&c.step) * sizeof(float), small = field / 8;
+    for (int no_overlap = 0; no_overlap < 2; no_overlap++) {
+        hadvppm_options options = options_of(&c.step, tested_backend, 1);
+        options.no_overlap = no_overlap;
+        hadvppm_solver *solver = open_with(&c.step, options);
+        check_step(solver, &c.step);
+        const hadvppm_timings t = timings_of(solver);
+        CHECK(t.bytes_uploaded >= 7 * field && t.bytes_uploaded < 7 * field + small);
+        CHECK(t.bytes_downloaded >= 4 * field && t.bytes_downloaded < 4 * field + small);
+        CHECK(t.upload > 0 && t.kernels > 0 && t.download > 0 && t.wall > 0);
+        hadvppm_finalize(solver);
+    }
+    free_case(&c);
+}
+
+TEST(pins_may_repeat_overlap_share_pages_and_belong_to_several_solvers) {
+    test_case c = make_case(MANY_PLANES);
+    const size_t cells = conc_cells(&c.step), third = cells / 3 * sizeof(float);
+    hadvppm_solver *solver = open_with_room(&c.step, 9), *other = open_tested(&c.step, 1);
+    float *conc = allocate(cells, sizeof *conc);
+    const char *middle = (char *)conc + third;
+    CHECK_OK(hadvppm_pin(solver, middle, third));
+    CHECK_OK(hadvppm_pin(solver, middle + third, 8));
+    check_step_in(conc, solver, &c.step);
+    CHECK_OK(hadvppm_pin(solver, conc, cells * sizeof *conc));
+    CHECK_OK(hadvppm_pin(solver, conc, cells * sizeof *conc));
+    CHECK_OK(hadvppm_pin(other, conc, 2 * third));
+    CHECK_OK(hadvppm_pin(solver, c.u, field_cells(&c.step) * sizeof(float)));
+    CHECK_OK(hadvppm_unpin(solver, middle));
+    check_step_in(conc, solver, &c.step);
+    CHECK_OK(hadvppm_unpin(solver, conc));
+    CHECK_REFUSED(hadvppm_unpin(solver, conc), HADVPPM_BAD_ARGUMENT, "has not pinned");
+    hadvppm_finalize(solver);
+    check_step_in(conc, other, &c.step);
+    hadvppm_finalize(other);
+    free(conc);
+    free_case(&c);
+}
+
+TEST(device_arrays_are_stepped_where_they_are) {
+    for (int prepared = 0; prepared < 2; prepared++) {
+        test_case c = make_case(MANY_PLANES);
+        hadvppm_solver *solver = open_with_room(&c.step, 1);
+        const device_case d = upload_case(solver, &c.step);
+        double mass[4 * MASSES];
+        if (prepared)
+            CHECK_OK(hadvppm_prepare_device(solver, &d.flow, NULL, NULL));
+        CHECK_OK(hadvppm_step_device(solver, prepared ? NULL : &d.flow, d.conc, 4, mass, NULL));
+        const hadvppm_timings t = timings_of(solver);
+        CHECK(t.bytes_uploaded + t.bytes_downloaded < field_cells(&c.step));
+        check_device_results(solver, d, &c, mass);
+        hadvppm_finalize(solver);
+        free_case(&c);
+    }
+}
+
+TEST(arrays_in_the_wrong_memory_and_bad_device_flows_are_refused) {
+    test_case c = make_case(SMALL_CASE);
+    hadvppm_solver *solver = open_tested(&c.step, 1);
+    const hadvppm_flow on_host = flow_of(&c.step);
+    const device_case d = upload_case(solver, &c.step);
+    CHECK_REFUSED(hadvppm_step(solver, &on_host, d.conc, 3, NULL), HADVPPM_BAD_ARGUMENT,
+                  "conc is in device memory");
+    CHECK_REFUSED(hadvppm_step_device(solver, &d.flow, c.conc, 3, NULL, NULL), HADVPPM_BAD_ARGUMENT,
+                  "conc is in host memory");
+    copy_floats(solver, (float *)d.flow.v + 25, (float[]){NAN}, 1);
+    CHECK_REFUSED(hadvppm_step_device(solver, &d.flow, d.conc, 3, NULL, NULL), HADVPPM_BAD_FLOW,
+                  "v at column 4, row 1, layer 0");
+    copy_floats(solver, (float *)d.flow.v + 25, c.v + 25, 1);
+    CHECK_OK(hadvppm_step_device(solver, &d.flow, d.conc, 3, NULL, NULL));
+    check_device_results(solver, d, &c, NULL);
+    hadvppm_finalize(solver);
+    free_case(&c);
+}
+
+TEST(finalising_waits_for_a_started_step) {
+    test_case c = make_case(MANY_PLANES);
+    hadvppm_solver *solver = open_with_room(&c.step, 4);
+    const hadvppm_flow flow = flow_of(&c.step);
+    CHECK_OK(hadvppm_start(solver, &flow, c.conc, 4, NULL));
+    hadvppm_finalize(solver);
+    check_results(&c.step, c.conc, NULL);
+    free_case(&c);
+}

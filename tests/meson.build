@@ -1,0 +1,21 @@
+usual = {'workdir': meson.current_source_dir(), 'timeout': 300}
+test_python = find_program('python3')
+unittest = ['-B', '-m', 'unittest']
+
+test_args = exact_args + ['-D_GNU_SOURCE']
+test_include = [public_include, bench_include, include_directories('support', '..' / 'kernels')]
+test_support = declare_dependency(
+  link_with: static_library(
+    'support',
+    'support/cases.c',
+    'support/check.c',
+    c_args: test_args,
+    include_directories: test_include,
+  ),
+  compile_args: test_args,
+  include_directories: test_include,
+  dependencies: [libm, threads],
+)
+
+subdir('core')
+subdir('gpu')
