@@ -9,9 +9,11 @@ project(
 
 cc = meson.get_compiler('c')
 pkgconfig = import('pkgconfig')
-python = import('python').find_installation(pure: false)
 libm = cc.find_library('m')
 threads = dependency('threads')
+wheel = get_option('wheel')
+data_dir = get_option('datadir') / 'hadvppm'
+left_out = [] # each optional part that was not found, and how to get it
 
 configure_file(
   output: 'build_facts.h',
@@ -31,17 +33,38 @@ public_include = include_directories('libhadvppm/include')
 private_include = [public_include, include_directories('.', 'kernels', 'libhadvppm')]
 
 openmp = dependency('openmp', language: 'c', required: get_option('openmp'))
-have_fortran = add_languages('fortran', native: false, required: get_option('fortran'))
+if not openmp.found()
+  left_out += 'threads: use gcc, or install OpenMP for clang (Debian: libomp-dev)'
+endif
+
+library_dir = get_option('libdir')
+if wheel
+  python = import('python').find_installation(pure: false)
+  library_dir = python.get_install_dir() / 'hadvppm' / 'lib'
+endif
 
 subdir('kernels/cpu')
 subdir('libhadvppm')
 subdir('kernels/gpu')
-module_dir = get_option('libdir') / 'hadvppm'
 subdir('libhadvppm/hadvppm')
-if have_fortran
-  subdir('fortran')
+if wheel
+  subdir('bindings/python')
+  subdir_done()
 endif
+
+have_fortran = add_languages('fortran', native: false, required: get_option('fortran'))
+if have_fortran
+  fc = meson.get_compiler('fortran')
+else
+  left_out += 'Fortran: install gfortran, or name a compiler in FC'
+endif
+subdir('fortran')
 subdir('bench')
+alias_target('benchmark-and-modules', bench, gpu_modules)
 if get_option('tests')
   subdir('tests')
+  subdir('examples')
 endif
+
+summary('Left out', left_out.length() > 0 ? left_out : 'nothing')
+configure_file(output: 'left-out.txt', command: ['printf', '%s\n', left_out], capture: true)

@@ -39,10 +39,15 @@ libhadvppm = shared_library(
   link_args: exact_link_args + export_args,
   link_depends: exports,
   gnu_symbol_visibility: 'hidden',
-  version: meson.project_version(),
-  soversion: '0',
   install: true,
+  install_dir: library_dir,
+  # A wheel cannot hold the symbolic links that go with a version.
+  kwargs: wheel ? {} : {'version': meson.project_version(), 'soversion': '0'},
 )
+if wheel
+  subdir_done()
+endif
+
 libhadvppm_static = static_library(
   'hadvppm',
   gpu_absent,

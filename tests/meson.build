@@ -1,4 +1,5 @@
 usual = {'workdir': meson.current_source_dir(), 'timeout': 300}
+sanitized = get_option('b_sanitize') != 'none'
 test_python = find_program('python3')
 unittest = ['-B', '-m', 'unittest']
 
@@ -19,3 +20,9 @@ test_support = declare_dependency(
 
 subdir('core')
 subdir('gpu')
+if have_fortran
+  subdir('fortran')
+endif
+if not meson.is_cross_build()
+  subdir('bench')
+endif

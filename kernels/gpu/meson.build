@@ -54,6 +54,39 @@ if hipcc.found()
   }
 endif
 
+# A compiler that is present may not know a target, or may reject this machine's C++ compiler.
+usable_toolchains = {}
+foreach name, remedy : {
+  'cuda': 'put nvcc from the CUDA toolkit on the PATH',
+  'hip': 'put hipcc from ROCm on the PATH (Debian: hipcc libamdhip64-dev rocm-device-libs)',
+}
+  if name not in gpu_toolchains
+    left_out += '@0@: @1@'.format(name.to_upper(), remedy)
+    continue
+  endif
+  tools = gpu_toolchains[name]
+  trial = run_command(
+    tools['compiler'],
+    gpu_args,
+    tools['args'],
+    tools['targets'],
+    ['-c', files('trial.cu'), '-o', meson.current_build_dir() / 'trial.o'],
+    check: false,
+  )
+  if trial.returncode() == 0
+    usable_toolchains += {name: tools}
+    continue
+  endif
+  problem = '@0@: @1@ fails; see docs/troubleshooting.md: @2@'.format(
+    name.to_upper(),
+    tools['compiler'].full_path(),
+    trial.stderr().strip().split('\n')[0],
+  )
+  assert(not get_option(name).enabled(), problem)
+  left_out += problem
+endforeach
+gpu_toolchains = usable_toolchains
+
 gpu_objects = {}
 foreach name, tools : gpu_toolchains
   compile = [tools['compiler'], gpu_args, tools['args'], tools['host_args'], tools['targets']]

@@ -37,17 +37,25 @@ template <typename Work> Failure attempt(Work work) noexcept {
     }
 }
 
-template <typename Work> Failure on_device(Solver &solver, placement where, Work work) noexcept {
-    return attempt([&] {
-        const CurrentDevice current(solver.device);
-        try {
-            work();
-        } catch (...) {
-            if (solver.pipeline)
-                solver.pipeline->drain(where);
-            throw;
-        }
+// Goes ahead even if the device cannot be selected, which is how a failed device may answer.
+template <typename Work> void clean_up(const Solver &solver, Work work) noexcept {
+    (void)attempt([&] {
+        const CallersDevice callers;
+        check_later(GPU(SetDevice)(solver.device));
+        work();
     });
+}
+
+template <typename Work> Failure on_device(Solver &solver, placement where, Work work) noexcept {
+    const Failure outcome = attempt([&] {
+        const CallersDevice callers;
+        check(GPU(SetDevice)(solver.device), "select the device");
+        work();
+    });
+    // Even when the work never began: an earlier call may have left some queued.
+    if (outcome.status != HADVPPM_OK && solver.pipeline)
+        clean_up(solver, [&] { solver.pipeline->drain(where); });
+    return outcome;
 }
 
 hadvppm_status report(const Failure &outcome) {
@@ -80,7 +88,7 @@ void destroy(void *state) {
     const std::unique_ptr<Solver> solver(&solver_of(state));
     if (solver->worker.joinable())
         solver->worker.join();
-    (void)on_device(*solver, placement{}, [&] {
+    clean_up(*solver, [&] {
         solver->pins.clear();
         solver->pipeline.reset();
     });

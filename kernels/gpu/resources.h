@@ -6,18 +6,13 @@
 #include <memory>
 #include <type_traits>
 
-class CurrentDevice {
+// Puts the caller's choice of device back.
+class CallersDevice {
   public:
-    explicit CurrentDevice(int device) {
-        check(save_device_choice(&callers), "find the current device");
-        const gpu_error error = GPU(SetDevice)(device);
-        if (error != GPU(Success))
-            check_later(restore_device_choice(callers));
-        check(error, "select the device");
-    }
-    ~CurrentDevice() { check_later(restore_device_choice(callers)); }
-    CurrentDevice(const CurrentDevice &) = delete;
-    CurrentDevice &operator=(const CurrentDevice &) = delete;
+    CallersDevice() { check(save_device_choice(&callers), "find the current device"); }
+    ~CallersDevice() { check_later(restore_device_choice(callers)); }
+    CallersDevice(const CallersDevice &) = delete;
+    CallersDevice &operator=(const CallersDevice &) = delete;
 
   private:
     DeviceChoice callers{};

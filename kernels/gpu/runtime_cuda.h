@@ -9,6 +9,8 @@
 #define GPU(name) cuda##name
 #define GPU_BACKEND "cuda"
 #define GPU_KERNEL(kernel) kernel
+// Without a block count, nvcc aims for more blocks at once than the sweeps' registers allow.
+#define SWEEP_BOUNDS(threads) __launch_bounds__(threads, 4)
 
 #ifndef CUDA_DRIVER
 #define CUDA_DRIVER "libcuda.so.1"

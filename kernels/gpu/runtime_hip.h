@@ -8,6 +8,7 @@
 #define GPU(name) hip##name
 #define GPU_BACKEND "hip"
 #define GPU_KERNEL(kernel) reinterpret_cast<const void *>(kernel)
+#define SWEEP_BOUNDS(threads) __launch_bounds__(threads)
 
 using DeviceProperties = hipDeviceProp_t;
 

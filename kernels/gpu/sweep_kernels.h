@@ -97,7 +97,7 @@ KERNEL_INLINE double *strip_mass_of(const BatchArguments &a, size_t plane, Direc
 // A block's strips are in one layer, so they take the same sub-steps. They are the same lines of
 // different species as far as possible, and then share their geometry in cache.
 template <Direction direction>
-__global__ void __launch_bounds__(SWEEP_THREADS) sweep(const BatchArguments a) {
+__global__ void SWEEP_BOUNDS(SWEEP_THREADS) sweep(const BatchArguments a) {
     __shared__ Tile tiles[STRIPS_PER_BLOCK];
     __shared__ double masses[STRIPS_PER_BLOCK][STRIP_LINES][MASSES_PER_SWEEP];
     const checked_grid &grid = a.on.grid;

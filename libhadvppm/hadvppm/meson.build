@@ -6,7 +6,7 @@ foreach name, tools : gpu_toolchains
     output: 'hadvppm-@0@.so'.format(name),
     command: [tools['compiler'], '-shared', tools['targets'], '@INPUT@', tools['link_args'], '-o', '@OUTPUT@'],
     install: true,
-    install_dir: module_dir,
+    install_dir: library_dir / 'hadvppm',
     install_tag: 'runtime',
   )
 endforeach

@@ -54,4 +54,6 @@ if have_emulation
     dependencies: test_support,
   )
   test('results on emulated avx512', emulated_results, args: 'avx512', suite: 'core', kwargs: usual)
+elif host_machine.cpu_family() == 'x86_64'
+  left_out += 'tests of avx512 by emulation: install SIMDe (Debian: libsimde-dev)'
 endif

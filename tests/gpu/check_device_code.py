@@ -48,7 +48,8 @@ def main(vendor, *words):
         assert not re.search(INEXACT[vendor], code), set(re.findall(INEXACT[vendor], code))
         assert bool(re.search(FLUSHING[vendor], code)) == bool(flushes), mode
         _, report = compile_kernels([*command, mode, *targets, *REPORT[vendor]])
-        assert set(re.findall(SPILLS[vendor], report)) == {"0"}, report
+        spills = set(re.findall(SPILLS[vendor], report))
+        assert spills == {"0"}, f"{mode}: spills of {spills}"
         print(mode, "most registers:", max(map(int, re.findall(REGISTERS[vendor], report))))
     careless = [word for word in command if not EXACT_FLAGS.search(word)]
     for flags in [], CONTROL[vendor]:

@@ -56,7 +56,7 @@ TEST(too_little_room_for_one_plane_is_a_refusal) {
 
 TEST(host_arrays_cross_the_link_once_each_way) {
     test_case c = make_case(MANY_PLANES);
-    const size_t field = field_cells(&c.step) * sizeof(float), small = field / 8;
+    const size_t field = field_cells(&c.step) * sizeof(float), small = field / 4;
     for (int no_overlap = 0; no_overlap < 2; no_overlap++) {
         hadvppm_options options = options_of(&c.step, tested_backend, 1);
         options.no_overlap = no_overlap;

@@ -53,7 +53,7 @@ static cudaError_t cudaLaunchKernel(void (*kernel)(Argument), dim3 blocks, dim3 
 #define __global__
 #define __device__
 #define __forceinline__ inline
-#define __launch_bounds__(threads)
+#define __launch_bounds__(...)
 #define __shared__ static
 
 inline float __ldg(const float *address) { return *address; }

@@ -38,4 +38,5 @@ double_module = shared_module(
   override_options: double_options + ['optimization=1'],
 )
 on_double = {'HADVPPM_MODULE_DIR': meson.current_build_dir(), 'REQUIRE_BACKEND': '1'}
+double_parts = [double_module, double_runtime]
 subdir('other_version')
