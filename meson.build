@@ -58,6 +58,12 @@ if have_fortran
 else
   left_out += 'Fortran: install gfortran, or name a compiler in FC'
 endif
+mpi = dependency('mpi', language: 'c', required: get_option('mpi'))
+if mpi.found()
+  subdir('libhadvppm/mpi')
+else
+  left_out += 'MPI: put mpicc on the PATH (Debian: libopenmpi-dev)'
+endif
 subdir('fortran')
 subdir('bench')
 alias_target('benchmark-and-modules', bench, gpu_modules)

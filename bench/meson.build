@@ -9,6 +9,7 @@ bench_common = static_library(
   dependencies: hadvppm,
 )
 
+bench_rpath = get_option('prefix') / get_option('libdir')
 bench = executable(
   'hadvppm-bench',
   'compare.c',
@@ -21,5 +22,18 @@ bench = executable(
   link_with: bench_common,
   dependencies: [hadvppm, libm],
   install: true,
-  install_rpath: get_option('prefix') / get_option('libdir'),
+  install_rpath: bench_rpath,
 )
+
+if mpi.found()
+  bench_mpi = executable(
+    'hadvppm-bench-mpi',
+    'scaling.c',
+    c_args: exact_args,
+    link_args: exact_link_args,
+    link_with: bench_common,
+    dependencies: [hadvppm_mpi, libm],
+    install: true,
+    install_rpath: bench_rpath,
+  )
+endif

@@ -8,6 +8,16 @@ test(
   suite: 'examples',
 )
 
+if have_fortran_mpi
+  test(
+    'Fortran example over MPI',
+    mpiexec,
+    args: ['-n', '4', executable('puff_mpi', 'puff_mpi.f90', dependencies: hadvppm_mpi_fortran)],
+    env: under_mpi,
+    suite: 'examples',
+  )
+endif
+
 # Without offloading, gfortran passes host addresses, which the double then takes as managed memory.
 if have_double and fc.get_id() == 'gcc'
   foreach name, flag : {'openacc': '-fopenacc', 'openmp_target': '-fopenmp'}

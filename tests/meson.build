@@ -23,6 +23,9 @@ subdir('gpu')
 if have_fortran
   subdir('fortran')
 endif
+if mpi.found()
+  subdir('mpi')
+endif
 if not meson.is_cross_build()
   subdir('bench')
 endif

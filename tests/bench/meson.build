@@ -19,3 +19,14 @@ if have_double
     kwargs: usual,
   )
 endif
+if mpi.found()
+  test(
+    'scaling benchmark',
+    test_python,
+    args: bench_tests + 'Mpi',
+    env: under_mpi + {'BENCH': bench_mpi.full_path(), 'MPIEXEC': mpiexec.full_path()},
+    depends: bench_mpi,
+    suite: 'bench',
+    kwargs: usual,
+  )
+endif

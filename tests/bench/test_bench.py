@@ -92,3 +92,14 @@ class Gpu(unittest.TestCase):
         self.assertEqual([row["same_bits"] for row in report["steps"]], [True] * 4)
         self.assertTrue(all(row["share_of_limit"] > 0 for row in report["steps"]))
         self.assertIn("% of limit", bench("--transfers", "--size", "12x10x1x1").stdout)
+
+
+class Mpi(unittest.TestCase):
+    def test_scaling_keeps_the_bits_and_splits_the_time(self):
+        command = [os.environ["MPIEXEC"], "-n", "3", os.environ["BENCH"], "--json"]
+        report = json.loads(subprocess.check_output([*command, "--size", "30x41x2x3"]))
+        self.assertEqual([row["same_bits"] for row in report["strong"]], [True] * 3)
+        self.assertEqual([row["ranks"] for row in report["weak"]], [1, 2, 3])
+        for row in report["strong"] + report["weak"]:
+            parts = sum(row[f"{part}_seconds"] for part in ("computation", "packing", "waiting"))
+            self.assertTrue(0 < parts <= row["seconds_per_step"])

@@ -11,21 +11,6 @@ static const int TRAPS = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW;
 
 static bool same_fp_state(fp_state a, fp_state b) { return memcmp(&a, &b, sizeof a) == 0; }
 
-/* On sides without halos. */
-static void spoil_unread_values(test_case *c, float rubbish) {
-    const size_t nx = (size_t)c->step.nx, ny = (size_t)c->step.ny;
-    for (size_t at = 0; at < field_cells(&c->step); at++) {
-        const size_t i = at % nx, j = at / nx % ny;
-        const bool outer_row = j == 0 || j == ny - 1, outer_column = i == 0 || i == nx - 1;
-        if (outer_row || i == nx - 1)
-            c->u[at] = rubbish;
-        if (outer_column || j == ny - 1)
-            c->v[at] = rubbish;
-        if (outer_row && outer_column)
-            c->depth[at] = c->map_scale[j * nx + i] = rubbish;
-    }
-}
-
 TEST(values_that_nothing_reads_may_hold_anything_even_with_traps_on) {
     const float rubbish[] = {NAN, 3e38f, -INFINITY, 0, __builtin_nansf("")};
     for (size_t n = 0; n < COUNT(rubbish); n++) {

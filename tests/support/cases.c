@@ -82,6 +82,20 @@ test_case make_case(recipe how) {
     return c;
 }
 
+void spoil_unread_values(test_case *c, float rubbish) {
+    const size_t nx = (size_t)c->step.nx, ny = (size_t)c->step.ny;
+    for (size_t at = 0; at < field_cells(&c->step); at++) {
+        const size_t i = at % nx, j = at / nx % ny;
+        const bool outer_row = j == 0 || j == ny - 1, outer_column = i == 0 || i == nx - 1;
+        if (outer_row || i == nx - 1)
+            c->u[at] = rubbish;
+        if (outer_column || j == ny - 1)
+            c->v[at] = rubbish;
+        if (outer_row && outer_column)
+            c->depth[at] = c->map_scale[j * nx + i] = rubbish;
+    }
+}
+
 static void take_step(hadvppm_solver *solver, const hadvppm_step_file *step, float *conc,
                       double *mass) {
     const hadvppm_flow flow = flow_of(step);

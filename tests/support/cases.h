@@ -30,6 +30,8 @@ float *copy_of(const float *values, size_t count);
 test_case make_case(recipe how);
 /* After changing the inputs. */
 void solve_case(test_case *made);
+/* For a case without halos. */
+void spoil_unread_values(test_case *c, float rubbish);
 void free_case(test_case *made);
 
 hadvppm_solver *open_with(const hadvppm_step_file *step, hadvppm_options options);

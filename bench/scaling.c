@@ -1,0 +1,198 @@
+/* hadvppm-bench-mpi: strong and weak scaling, against the plain library on one rank. */
+#include "arguments.h"
+#include "report.h"
+#include "timing.h"
+#include "trial.h"
+
+#include <hadvppm_mpi.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char USAGE[] =
+    "usage: mpirun -n RANKS hadvppm-bench-mpi [--backend NAME] [--threads N]\n"
+    "                                         [--size NXxNYxNZxSPECIES] [--json]\n"
+    "\n"
+    "Times the standard case on 1, 2, 4 ... RANKS ranks. In strong scaling --size is the domain,\n"
+    "and in weak scaling each rank's block. Times are those of the busiest rank.\n";
+
+static const column COLUMNS[] = {
+    {"ranks", "ranks", 0, 1},
+    {"seconds_per_step", "ms/step", 3, 1e3},
+    {"computation_seconds", "computation", 3, 1e3},
+    {"packing_seconds", "packing", 3, 1e3},
+    {"waiting_seconds", "waiting", 3, 1e3},
+    {"bytes_sent", "MB sent", 2, 1e-6},
+    {"messages_sent", "messages", 0, 1},
+    {"speedup", "x plain", 2, 1},
+    {"efficiency", "% efficiency", 0, 100},
+    {"same_bits", "same bits", FLAG, 0},
+};
+
+enum { RUNS = 12 };
+
+typedef struct {
+    double seconds, cell_sweeps;
+    uint64_t fingerprint;
+    hadvppm_mpi_timings timings;
+} measurement;
+
+static int world_rank, world_size;
+
+static void require_mpi_ok(hadvppm_status status) {
+    if (status != HADVPPM_OK)
+        die("%s", hadvppm_mpi_last_error());
+}
+
+/* A sum of hashes of each value and its place, which is the same however the domain is split. */
+static uint64_t fingerprint(const float *conc, const hadvppm_step_file *step,
+                            const int32_t origin[2]) {
+    uint64_t sum = 0;
+    for (size_t at = 0; at < conc_cells(step); at++) {
+        const uint64_t i = origin[0] + at % step->nx, j = origin[1] + at / step->nx % step->ny;
+        const uint64_t plane = at / step->nx / step->ny;
+        const float value = conc[at] + 0.0f; /* the sign of a zero is not specified */
+        uint32_t bits;
+        memcpy(&bits, &value, sizeof bits);
+        const uint64_t mixed = ((i * 1000003 + j) * 1000003 + plane + 1) * 0x9e3779b97f4a7c15U;
+        sum += (mixed | 1) * bits;
+    }
+    return sum;
+}
+
+static measurement measure_plain(const arguments *given) {
+    hadvppm_step_file step = make_standard_case(given->size, ORDINARY_VALUES);
+    hadvppm_solver *solver = open_solver(&step, options_of(&step, given->backend, given->threads), true);
+    trial t = begin_trial(&step);
+    require_ok(hadvppm_pin(solver, t.conc, conc_cells(&step) * sizeof(float)));
+    measurement plain = {.seconds = run_on_host_arrays(&t, solver).seconds,
+                         .cell_sweeps = count_cell_sweeps(&step)};
+    plain.fingerprint = fingerprint(t.conc, &step, (const int32_t[]){0, 0});
+    report_begin(given->json);
+    report_fact("case", "standard, %d x %d x %d cells, %d species", step.nx, step.ny, step.nz,
+                step.species);
+    report_fact("plain", "%.3f ms/step with %s on %s", 1e3 * plain.seconds, hadvppm_backend(solver),
+                hadvppm_device_name(solver));
+    hadvppm_finalize(solver);
+    end_trial(&t);
+    free_standard_case(&step);
+    return plain;
+}
+
+static void keep_busiest(measurement *m, MPI_Comm comm) {
+    struct {
+        double seconds;
+        int rank;
+    } busiest = {m->timings.computation + m->timings.packing, world_rank};
+    MPI_Allreduce(MPI_IN_PLACE, &busiest, 1, MPI_DOUBLE_INT, MPI_MAXLOC, comm);
+    MPI_Bcast(&m->timings, sizeof m->timings, MPI_BYTE, busiest.rank, comm);
+}
+
+static measurement measure(MPI_Comm comm, hadvppm_mpi_block block, const arguments *given) {
+    const case_size size = {block.nx, block.ny, given->size.nz, given->size.species};
+    hadvppm_step_file step = make_standard_block(size, block.origin, ORDINARY_VALUES);
+    block.nz = step.nz;
+    block.dy = step.dy;
+    block.dx = step.dx;
+    block.map_scale = step.map_scale;
+    const hadvppm_options options = options_of(&step, given->backend, given->threads);
+    const hadvppm_flow flow = flow_of(&step);
+    hadvppm_mpi_solver *solver;
+    require_mpi_ok(hadvppm_mpi_init(&solver, comm, &block, &options));
+    trial t = begin_trial(&step);
+    measurement best = {.seconds = INFINITY, .timings.size = sizeof best.timings};
+    for (int run = 0; run < RUNS; run++) {
+        memcpy(t.conc, step.conc, conc_cells(&step) * sizeof(float));
+        MPI_Barrier(comm);
+        const double start = now();
+        require_mpi_ok(hadvppm_mpi_step(solver, &flow, t.conc, step.species, t.mass));
+        double seconds = now() - start;
+        MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, comm);
+        if (seconds < best.seconds) {
+            best.seconds = seconds;
+            require_mpi_ok(hadvppm_mpi_last_timings(solver, &best.timings));
+        }
+    }
+    keep_busiest(&best, comm);
+    best.fingerprint = fingerprint(t.conc, &step, block.origin);
+    MPI_Allreduce(MPI_IN_PLACE, &best.fingerprint, 1, MPI_UINT64_T, MPI_SUM, comm);
+    hadvppm_step_file whole = step;
+    whole.nx = block.domain_nx;
+    whole.ny = block.domain_ny;
+    best.cell_sweeps = count_cell_sweeps(&whole);
+    hadvppm_mpi_finalize(solver);
+    end_trial(&t);
+    free_standard_case(&step);
+    return best;
+}
+
+/* MPI's own barrier would spin, and slow a rank that shares the core. */
+static void rest_until_all_arrive(void) {
+    MPI_Request barrier;
+    MPI_Ibarrier(MPI_COMM_WORLD, &barrier);
+    for (int done = 0; !done; nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL))
+        MPI_Test(&barrier, &done, MPI_STATUS_IGNORE);
+}
+
+static hadvppm_status choose_block(hadvppm_mpi_block *block, case_size size, bool weak, int ranks) {
+    int across[2] = {0, 0};
+    MPI_Dims_create(weak ? ranks : 1, 2, across);
+    *block = (hadvppm_mpi_block){.size = sizeof *block,
+                                 .domain_nx = size.nx * across[1],
+                                 .domain_ny = size.ny * across[0],
+                                 .max_substeps = STANDARD_MOST_SUBSTEPS};
+    return hadvppm_mpi_split(block, ranks, world_rank % ranks);
+}
+
+/* Says whether the bits were the same. Weak scaling has no plain result to compare with. */
+static bool report_scaling(const arguments *given, const measurement *plain, bool weak) {
+    bool same_bits = true;
+    if (world_rank == 0)
+        report_table(weak ? "weak" : "strong", weak ? "Weak scaling" : "Strong scaling", COLUMNS,
+                     COUNT(COLUMNS));
+    for (int next = 1; next / 2 < world_size; next *= 2) {
+        const int ranks = next < world_size ? next : world_size;
+        hadvppm_mpi_block block;
+        require_mpi_ok(choose_block(&block, given->size, weak, ranks));
+        rest_until_all_arrive();
+        MPI_Comm comm;
+        MPI_Comm_split(MPI_COMM_WORLD, world_rank < ranks ? 0 : MPI_UNDEFINED, 0, &comm);
+        if (comm == MPI_COMM_NULL)
+            continue;
+        const measurement m = measure(comm, block, given);
+        MPI_Comm_free(&comm);
+        if (world_rank != 0)
+            continue;
+        const double speedup = m.cell_sweeps / m.seconds / (plain->cell_sweeps / plain->seconds);
+        const bool same = m.fingerprint == plain->fingerprint;
+        same_bits &= weak || same;
+        report_row((cell[]){NUMBER(ranks), NUMBER(m.seconds), NUMBER(m.timings.computation),
+                            NUMBER(m.timings.packing), NUMBER(m.timings.waiting),
+                            NUMBER(m.timings.bytes_sent), NUMBER(m.timings.messages_sent),
+                            NUMBER(speedup), NUMBER(speedup / ranks), NUMBER(weak ? NAN : same)});
+    }
+    return same_bits;
+}
+
+int main(int count, char **words) {
+    arguments given = parse_arguments(count, words);
+    if (given.file || given.suite || given.transfers)
+        die("step files, --suite and --transfers belong to hadvppm-bench");
+    if (given.help)
+        return fputs(USAGE, stdout) < 0;
+    given.threads = given.threads ? given.threads : 1;
+    int thread_support;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &thread_support);
+    MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &world_size);
+    hadvppm_mpi_block smallest;
+    require_mpi_ok(choose_block(&smallest, given.size, false, world_size));
+    const measurement plain = world_rank == 0 ? measure_plain(&given) : (measurement){0};
+    const bool same_bits = report_scaling(&given, &plain, false);
+    report_scaling(&given, &plain, true);
+    if (world_rank == 0)
+        report_end();
+    MPI_Finalize();
+    return !same_bits;
+}

@@ -1,0 +1,40 @@
+/* Where a rank's block lies among the others, and which cells go to and from each neighbour. */
+#ifndef HADVPPM_MPI_LAYOUT_H
+#define HADVPPM_MPI_LAYOUT_H
+
+#include "refusal.h"
+
+enum { X, Y, AXES, MOST_NEIGHBOURS = 8 };
+
+typedef struct {
+    int32_t first[AXES], cells[AXES];
+} rectangle;
+
+static inline size_t area(rectangle r) { return (size_t)r.cells[X] * (size_t)r.cells[Y]; }
+
+typedef struct {
+    int rank;
+    rectangle sent;     /* within the block */
+    rectangle received; /* within the padded block; it has the same shape */
+} neighbour;
+
+typedef struct {
+    int32_t domain[AXES];
+    rectangle padded; /* the block with its halos, within the domain */
+    rectangle own;    /* the block, within the padded block */
+    neighbour neighbours[MOST_NEIGHBOURS];
+    int neighbour_count;
+} layout;
+
+/* Reads the caller's block, and checks the domain's size and max_substeps. */
+hadvppm_status hadvppm_mpi_read_block(hadvppm_mpi_block *ours, const hadvppm_mpi_block *theirs);
+hadvppm_status hadvppm_mpi_check_place(const hadvppm_mpi_block *block);
+
+/* Blocks that pass this on every rank form rows and columns, and do not overlap. */
+hadvppm_status hadvppm_mpi_check_arrangement(const rectangle *blocks, int ranks, int rank);
+
+/* From every rank's block, once they have passed the checks above. */
+hadvppm_status hadvppm_mpi_lay_out(layout *made, const hadvppm_mpi_block *block,
+                                   const rectangle *blocks, int ranks, int rank);
+
+#endif

@@ -1,0 +1,184 @@
+/* One step over all ranks. Nothing is written to conc until every rank has computed a batch. */
+#include "solver.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Charges the time since the last lap. */
+static void lap(hadvppm_mpi_solver *s, double *account) {
+    const double now = MPI_Wtime();
+    *account += now - s->last_lap;
+    s->last_lap = now;
+}
+
+static hadvppm_status agree(hadvppm_mpi_solver *s, hadvppm_status own) {
+    const hadvppm_status status = hadvppm_mpi_agree(&s->ranks, own);
+    lap(s, &s->timings.waiting);
+    return status;
+}
+
+static hadvppm_status computed(hadvppm_mpi_solver *s, hadvppm_status status) {
+    lap(s, &s->timings.computation);
+    return hadvppm_mpi_adopt(status);
+}
+
+static void send_halos(hadvppm_mpi_solver *s, exchange *trade, cargo load) {
+    hadvppm_mpi_send(trade, &s->ranks, &s->place, load);
+    s->timings.bytes_sent += halo_cells(&s->place) * load.count * load.planes_each * sizeof(float);
+    s->timings.messages_sent += (uint64_t)s->place.neighbour_count;
+    lap(s, &s->timings.packing);
+}
+
+static void pad(hadvppm_mpi_solver *s, exchange *trade, float *padded) {
+    hadvppm_mpi_pad_block(trade, &s->place, padded);
+    lap(s, &s->timings.packing);
+    hadvppm_mpi_await(trade, &s->ranks, &s->place);
+    lap(s, &s->timings.waiting);
+    hadvppm_mpi_pad_halos(trade, &s->place, padded);
+    lap(s, &s->timings.packing);
+}
+
+static hadvppm_status check_own_arguments(hadvppm_mpi_solver *s, hadvppm_flow *flow,
+                                          const hadvppm_flow *given, const float *conc,
+                                          int32_t species) {
+    const size_t least = offsetof(hadvppm_flow, depth) + sizeof flow->depth;
+    RETURN_ON_FAILURE(hadvppm_mpi_read_sized("hadvppm_flow", flow, sizeof *flow, least, given));
+    if (!flow->u || !flow->v || !flow->depth)
+        return BAD_ARGUMENT("%s is a null pointer", !flow->u ? "u" : !flow->v ? "v" : "depth");
+    if (species < 0 || species > INT32_MAX / MASSES_PER_SPECIES)
+        return BAD_ARGUMENT("species is %d; use 0 to %d", species, INT32_MAX / MASSES_PER_SPECIES);
+    if (species > 0 && !conc)
+        return BAD_ARGUMENT("conc is a null pointer");
+    if (species > s->mass_species) {
+        double *larger = realloc(s->mass, (size_t)species * MASSES_PER_SPECIES * sizeof *larger);
+        if (!larger)
+            return hadvppm_mpi_refuse(HADVPPM_NO_MEMORY, "out of memory for the boundary mass");
+        s->mass = larger;
+        s->mass_species = species;
+    }
+    return HADVPPM_OK;
+}
+
+static hadvppm_status check_arguments(hadvppm_mpi_solver *s, hadvppm_flow *flow,
+                                      const hadvppm_flow *given, const float *conc,
+                                      int32_t species, const char *fault) {
+    const hadvppm_status own = *fault ? BAD_ARGUMENT("%s", fault) : check_own_arguments(s, flow, given, conc, species);
+    const setting shared[] = {{"species", species},
+                              {"dt", hadvppm_mpi_bits(flow->dt)},
+                              {"the choice of given or automatic sub-steps", !flow->substeps},
+                              {"the flushing of subnormal numbers", hadvppm_flushes_subnormals()}};
+    const hadvppm_status status =
+        hadvppm_mpi_agree_on(&s->ranks, own, shared, sizeof shared / sizeof *shared);
+    lap(s, &s->timings.waiting);
+    return status;
+}
+
+static hadvppm_flow pad_flow(hadvppm_mpi_solver *s, const hadvppm_flow *flow) {
+    const size_t layers = (size_t)s->nz, cells = area(s->place.padded) * layers;
+    float *u = s->flow, *v = u + cells, *depth = v + cells;
+    send_halos(s, &s->trades[1], (cargo){{flow->u, flow->v, flow->depth}, FLOW_ARRAYS, layers});
+    pad(s, &s->trades[1], s->flow);
+    hadvppm_mpi_calm_ring(&s->place, u, v, layers);
+    hadvppm_mpi_fill_corners(&s->place, depth, layers);
+    return (hadvppm_flow){sizeof(hadvppm_flow), flow->dt, flow->substeps, u, v, depth};
+}
+
+/* Gives each layer the largest of the ranks' counts, which is the undivided domain's. */
+static hadvppm_status settle_substeps(hadvppm_mpi_solver *s, hadvppm_flow *flow) {
+    int32_t *own = s->substeps, *most = own + s->nz;
+    note_mpi(&s->ranks, MPI_Allreduce(own, most, s->nz, MPI_INT32_T, MPI_MAX, s->ranks.comm));
+    lap(s, &s->timings.waiting);
+    for (int32_t k = 0; k < s->nz; k++) {
+        if (flow->substeps && own[k] != most[k])
+            return hadvppm_mpi_refuse(HADVPPM_BAD_FLOW,
+                                      "substeps at layer %d (from 0) is %d, and %d on another "
+                                      "rank; it must be the same on every rank",
+                                      k, own[k], most[k]);
+        if (own[k] > s->max_substeps)
+            return hadvppm_mpi_refuse(HADVPPM_BAD_FLOW,
+                                      "layer %d (from 0) takes %d sub-steps, but max_substeps is "
+                                      "%d; shorten dt, or raise max_substeps",
+                                      k, most[k], s->max_substeps);
+    }
+    if (memcmp(own, most, (size_t)s->nz * sizeof *own) == 0)
+        return HADVPPM_OK;
+    flow->substeps = most;
+    return computed(s, hadvppm_prepare(s->local, flow, NULL));
+}
+
+static hadvppm_status prepare(hadvppm_mpi_solver *s, const hadvppm_flow *flow) {
+    hadvppm_flow padded = pad_flow(s, flow);
+    RETURN_ON_FAILURE(agree(s, computed(s, hadvppm_prepare(s->local, &padded, s->substeps))));
+    return agree(s, settle_substeps(s, &padded));
+}
+
+static size_t batch_planes(const hadvppm_mpi_solver *s, int32_t species_left) {
+    return (size_t)(species_left < s->batch_species ? species_left : s->batch_species) * s->nz;
+}
+
+static hadvppm_status step_batches(hadvppm_mpi_solver *s, float *conc, int32_t species) {
+    const size_t batch_cells = (size_t)s->batch_species * s->nz * area(s->place.own);
+    hadvppm_status status = HADVPPM_OK;
+    send_halos(s, &s->trades[0], (cargo){{conc}, 1, batch_planes(s, species)});
+    for (int32_t turn = 0, left = species; left > 0; turn++, left -= s->batch_species) {
+        float *block = conc + (size_t)turn * batch_cells;
+        const size_t planes = batch_planes(s, left);
+        exchange *next = left > s->batch_species ? &s->trades[(turn + 1) % 2] : NULL;
+        if (next)
+            send_halos(s, next,
+                       (cargo){{block + batch_cells}, 1, batch_planes(s, left - s->batch_species)});
+        pad(s, &s->trades[turn % 2], s->batch);
+        if (next)
+            hadvppm_mpi_nudge(next, &s->ranks, &s->place);
+        lap(s, &s->timings.waiting);
+        /* After a failure, a rank still sends the halos that its neighbours wait for. */
+        if (status == HADVPPM_OK)
+            status = computed(s, hadvppm_step(s->local, NULL, s->batch, (int32_t)(planes / s->nz),
+                                              s->mass + (size_t)(species - left) * MASSES_PER_SPECIES));
+        /* No batch is larger than the first, so only a device error can stop a later one. */
+        if (turn == 0 && (status = agree(s, status)) != HADVPPM_OK) {
+            if (next)
+                hadvppm_mpi_await(next, &s->ranks, &s->place);
+            return status;
+        }
+        if (status == HADVPPM_OK)
+            hadvppm_mpi_unpad(&s->place, s->batch, block, planes);
+        lap(s, &s->timings.packing);
+    }
+    return agree(s, status == HADVPPM_OK ? HADVPPM_OK : HADVPPM_DEVICE_ERROR);
+}
+
+/* MPI_Allreduce need not give every rank the same bits. */
+static hadvppm_status total_mass(hadvppm_mpi_solver *s, int32_t species, double *boundary_mass) {
+    const int count = species * MASSES_PER_SPECIES;
+    const bool root = s->ranks.rank == 0;
+    note_mpi(&s->ranks, MPI_Reduce(root ? MPI_IN_PLACE : s->mass, root ? s->mass : NULL, count,
+                                   MPI_DOUBLE, MPI_SUM, 0, s->ranks.comm));
+    note_mpi(&s->ranks, MPI_Bcast(s->mass, count, MPI_DOUBLE, 0, s->ranks.comm));
+    if (boundary_mass)
+        memcpy(boundary_mass, s->mass, (size_t)count * sizeof *boundary_mass);
+    return agree(s, HADVPPM_OK);
+}
+
+hadvppm_status hadvppm_mpi_step_for_fortran(hadvppm_mpi_solver *solver, const hadvppm_flow *flow, float *conc,
+                                int32_t species, double *boundary_mass, const char *fault) {
+    if (!solver)
+        return BAD_ARGUMENT("solver is a null pointer");
+    if (!hadvppm_mpi_is_running())
+        return BAD_ARGUMENT("MPI has ended; step before MPI_Finalize");
+    solver->timings = (hadvppm_mpi_timings){0};
+    solver->last_lap = MPI_Wtime();
+    hadvppm_flow checked = {0};
+    RETURN_ON_FAILURE(check_arguments(solver, &checked, flow, conc, species, fault));
+    RETURN_ON_FAILURE(prepare(solver, &checked));
+    if (species == 0)
+        return HADVPPM_OK;
+    RETURN_ON_FAILURE(step_batches(solver, conc, species));
+    return total_mass(solver, species, boundary_mass);
+}
+
+hadvppm_status hadvppm_mpi_step(hadvppm_mpi_solver *solver, const hadvppm_flow *flow, float *conc,
+                                int32_t species, double *boundary_mass) {
+    return hadvppm_mpi_step_for_fortran(solver, flow, conc, species, boundary_mass, "");
+}

@@ -1,0 +1,134 @@
+/* Run on 4 ranks, in 2 x 2 blocks. One of them goes wrong. */
+#include "ranks.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#ifdef WITH_DOUBLE
+#include "double.h"
+#endif
+
+enum { CULPRIT = 2, SPECIES = 5 };
+
+static void check_all_refuse(hadvppm_status got, hadvppm_status expected, const char *words) {
+    const char *message = hadvppm_mpi_last_error();
+    note_case("expected \"%s\" in \"%s\"", words, message);
+    CHECK(got == expected && strstr(message, words));
+    char first[1000];
+    (void)snprintf(first, sizeof first, "%s", message);
+    MPI_Bcast(first, sizeof first, MPI_CHAR, 0, MPI_COMM_WORLD);
+    CHECK(strcmp(first, message) == 0);
+}
+
+TEST(init_before_mpi_has_started_is_refused) {
+    hadvppm_mpi_solver *solver;
+    CHECK(hadvppm_mpi_init(&solver, MPI_COMM_WORLD, NULL, NULL) == HADVPPM_BAD_ARGUMENT);
+    CHECK(!solver && strstr(hadvppm_mpi_last_error(), "MPI_Init"));
+}
+
+static size_t count_threads(void) {
+    DIR *tasks = opendir("/proc/self/task");
+    CHECK(tasks);
+    size_t count = 0;
+    while (readdir(tasks))
+        count++;
+    closedir(tasks);
+    return count;
+}
+
+TEST(a_rank_starts_no_threads_unasked) {
+    share s = make_share(1, 0);
+    unsetenv("OMP_NUM_THREADS");
+    s.options.backend = "cpu";
+    const size_t before = count_threads();
+    hadvppm_mpi_solver *solver = open_share(&s);
+    CHECK_OK(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL));
+    CHECK(count_threads() == before);
+    hadvppm_mpi_finalize(solver);
+    free_share(&s);
+}
+
+#define INIT_REFUSED(change, status, words)                                                        \
+    do {                                                                                           \
+        share bad = s;                                                                             \
+        if (rank == CULPRIT)                                                                       \
+            (change);                                                                              \
+        hadvppm_mpi_solver *solver;                                                                \
+        check_all_refuse(hadvppm_mpi_init(&solver, MPI_COMM_WORLD, &bad.block, &bad.options),      \
+                         status, words);                                                           \
+        CHECK(!solver);                                                                            \
+    } while (0)
+
+TEST(one_ranks_bad_block_is_refused_by_all) {
+    share s = make_share(2, 0);
+    static const float OTHER_DX[20] = {[0 ... 19] = 1};
+    const hadvppm_status bad_argument = HADVPPM_BAD_ARGUMENT;
+    INIT_REFUSED(bad.block.size = 8, bad_argument, "rank 2: hadvppm_mpi_block has size 8");
+    INIT_REFUSED(bad.block.dx = NULL, bad_argument, "null pointer");
+    INIT_REFUSED(bad.block.ny = 6, bad_argument, "has 6 rows; with max_substeps = 2 it needs at least 7");
+    INIT_REFUSED(bad.block.nx++, bad_argument, "does not lie in");
+    INIT_REFUSED(bad.block.nx--, bad_argument, "line up");
+    INIT_REFUSED((bad.block.origin[0] = 0, bad.block.nx = 7), bad_argument, "the same as rank");
+    INIT_REFUSED(bad.block.nz = 1, bad_argument, "nz must be the same");
+    INIT_REFUSED(bad.block.max_substeps = 1, bad_argument, "max_substeps must be the same");
+    INIT_REFUSED(bad.block.dy = NAN, bad_argument, "dy must be the same");
+    INIT_REFUSED(bad.block.dx = OTHER_DX, bad_argument, "dx at row");
+    INIT_REFUSED(bad.options.backend = "mmx", bad_argument, "rank 2: ");
+    INIT_REFUSED(bad.options.backend = "cuda:99", HADVPPM_NO_BACKEND, "rank 2: ");
+    s.block.domain_nx++;
+    INIT_REFUSED((void)0, bad_argument, "cover only");
+    free_share(&s);
+}
+
+#define STEP_REFUSED(change, status, words)                                                        \
+    do {                                                                                           \
+        share bad = s;                                                                             \
+        int32_t species = SPECIES;                                                                 \
+        if (rank == CULPRIT)                                                                       \
+            (change);                                                                              \
+        check_all_refuse(hadvppm_mpi_step(solver, &bad.flow, bad.conc, species, NULL), status,     \
+                         words);                                                                   \
+        flush_subnormals(false);                                                                   \
+        check_block_is(&s, s.whole.conc);                                                          \
+    } while (0)
+
+TEST(one_ranks_bad_step_changes_nothing_and_leaves_the_solver_usable) {
+    share s = make_share(2, 2);
+    hadvppm_mpi_solver *solver = open_share(&s);
+    float *spoilt = copy_of(s.u, s.cells / SPECIES);
+    spoilt[3 * s.block.nx + 2] = NAN;
+    static const int32_t MORE[] = {2, 2};
+    STEP_REFUSED(bad.conc = NULL, HADVPPM_BAD_ARGUMENT, "rank 2: conc is a null pointer");
+    STEP_REFUSED(bad.flow.size = 0, HADVPPM_BAD_ARGUMENT, "size");
+    STEP_REFUSED(species = 4, HADVPPM_BAD_ARGUMENT, "species must be the same");
+    STEP_REFUSED(bad.flow.dt = 1, HADVPPM_BAD_ARGUMENT, "dt must be the same");
+    STEP_REFUSED(bad.flow.substeps = NULL, HADVPPM_BAD_ARGUMENT, "automatic");
+    STEP_REFUSED(flush_subnormals(true), HADVPPM_BAD_ARGUMENT, "subnormal");
+    STEP_REFUSED(bad.flow.substeps = MORE, HADVPPM_BAD_FLOW, "layer 1");
+    STEP_REFUSED(bad.flow.u = spoilt, HADVPPM_BAD_FLOW, "u at column 12, row 3, layer 0");
+    s.flow.substeps = NULL;
+    STEP_REFUSED((void)0, HADVPPM_BAD_FLOW, "takes 4 sub-steps, but max_substeps is 2");
+    s.flow.substeps = s.whole.substeps;
+    CHECK_OK(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL));
+    check_block_is(&s, s.whole.result);
+    hadvppm_mpi_finalize(solver);
+    free(spoilt);
+    free_share(&s);
+}
+
+#ifdef WITH_DOUBLE
+TEST(a_full_card_changes_nothing_and_a_late_device_error_reaches_every_rank) {
+    share s = make_share(1, 1);
+    s.options.backend = rank == CULPRIT ? "cuda" : "cpu";
+    hadvppm_mpi_solver *solver = open_share(&s);
+    CHECK_OK(hadvppm_mpi_step(solver, &s.flow, NULL, 0, NULL));
+    STEP_REFUSED(the_double.device_limit = the_double.device_bytes + 1, HADVPPM_NO_MEMORY, "rank 2");
+    the_double.device_limit = 0;
+    const long before = the_double.calls;
+    CHECK_OK(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL));
+    the_double.failing_call = the_double.calls + (the_double.calls - before) / 2;
+    check_all_refuse(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL), HADVPPM_DEVICE_ERROR,
+                     "rank 2: cuda could not");
+    hadvppm_mpi_finalize(solver);
+    free_share(&s);
+}
+#endif

@@ -1,0 +1,52 @@
+mpiexec = find_program('mpiexec')
+# Open MPI's settings for running many ranks on few cores, and in containers. Its own memory leaks.
+under_mpi = {
+  'OMPI_MCA_rmaps_base_oversubscribe': '1',
+  'PRTE_MCA_rmaps_default_mapping_policy': ':oversubscribe',
+  'OMPI_MCA_hwloc_base_binding_policy': 'none',
+  'OMPI_MCA_mpi_yield_when_idle': '1',
+  'OMPI_MCA_pml': 'ob1',
+  'OMPI_MCA_btl': 'self,vader',
+  'OMPI_MCA_btl_vader_single_copy_mechanism': 'none',
+  'OMPI_ALLOW_RUN_AS_ROOT': '1',
+  'OMPI_ALLOW_RUN_AS_ROOT_CONFIRM': '1',
+  'ASAN_OPTIONS': 'detect_leaks=0',
+}
+mpi_test = usual + {'suite': 'mpi', 'is_parallel': false, 'timeout': 200}
+mixed = {'cpu': {'env': under_mpi}}
+double_link = {}
+if have_double
+  mixed += {'cuda': {'env': under_mpi + on_double, 'depends': double_parts}}
+  double_link = {'c_args': '-DWITH_DOUBLE', 'link_with': double_runtime, 'include_directories': double_include}
+endif
+
+mpi_results = executable('results', 'results.c', dependencies: [test_support, hadvppm_mpi])
+foreach backend, settings : mixed
+  foreach ranks : ['1', '2', '3', '4', '6', '9']
+    test(
+      '@0@ ranks with @1@'.format(ranks, backend == 'cpu' ? 'CPUs' : 'the GPU double'),
+      mpiexec,
+      args: ['-n', ranks, mpi_results, backend],
+      kwargs: mpi_test + settings,
+    )
+  endforeach
+endforeach
+
+mpi_failures = executable('failures', 'failures.c', dependencies: [test_support, hadvppm_mpi], kwargs: double_link)
+test(
+  'failure is collective',
+  mpiexec,
+  args: ['-n', '4', mpi_failures],
+  kwargs: mpi_test + mixed[have_double ? 'cuda' : 'cpu'],
+)
+
+if have_fortran_mpi
+  mpi_module_tests = executable(
+    'module_tests',
+    'module_tests.f90',
+    fortran_args: exact_comparisons,
+    link_with: stored_steps,
+    dependencies: hadvppm_mpi_fortran,
+  )
+  test('Fortran module over MPI', mpiexec, args: ['-n', '2', mpi_module_tests], env: under_mpi, kwargs: mpi_test)
+endif

@@ -1,0 +1,108 @@
+/* Each rank makes the whole case, and so knows what its block must come to. */
+#ifndef TESTS_MPI_RANKS_H
+#define TESTS_MPI_RANKS_H
+
+#include "cases.h"
+
+#include <hadvppm_mpi.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+static int rank, ranks;
+
+static void end_mpi(void) { MPI_Finalize(); }
+
+static inline void start_mpi(void) {
+    if (ranks)
+        return;
+    int support;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &support);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    CHECK(atexit(end_mpi) == 0);
+}
+
+typedef struct {
+    test_case whole;
+    hadvppm_mpi_block block;
+    hadvppm_flow flow;
+    hadvppm_options options;
+    float *map_scale, *u, *v, *depth, *conc;
+    size_t cells; /* of conc */
+} share;
+
+static inline float *cut_block(const hadvppm_mpi_block *block, const float *whole, size_t planes) {
+    const size_t nx = (size_t)block->nx, ny = (size_t)block->ny;
+    float *part = allocate(planes * ny * nx, sizeof *part);
+    for (size_t row = 0; row < planes * ny; row++) {
+        const size_t from = row / ny * block->domain_ny + block->origin[1] + row % ny;
+        memcpy(part + row * nx, whole + from * block->domain_nx + block->origin[0], nx * sizeof *part);
+    }
+    return part;
+}
+
+/* Uneven parts. One of them is exactly as thin as the halo, and `variant` says which. */
+static inline int32_t split_unevenly(int parts, int part, int32_t halo, int variant, int32_t *first,
+                                     int32_t *cells) {
+    int32_t total = 0;
+    for (int n = 0; n < parts; n++) {
+        const int32_t length = halo + 3 * ((n + variant) % parts) + (parts == 1 ? 5 : 0);
+        if (n == part) {
+            *first = total;
+            *cells = length;
+        }
+        total += length;
+    }
+    return total;
+}
+
+/* Ranks take their blocks in reverse order, and the back ends in turn. */
+static inline share make_share(int32_t substeps, int variant) {
+    start_mpi();
+    const int narrow = ranks % 3 == 0 ? 3 : ranks % 2 == 0 ? 2 : 1;
+    const int across = variant % 2 ? narrow : ranks / narrow, place = ranks - 1 - rank;
+    const int32_t halo = 3 * substeps + 1, nz = 2, species = 5;
+    share s = {.block = {.size = sizeof s.block, .nz = nz, .max_substeps = substeps}};
+    hadvppm_mpi_block *b = &s.block;
+    b->domain_nx = split_unevenly(across, place % across, halo, variant / 2, &b->origin[0], &b->nx);
+    b->domain_ny =
+        split_unevenly(ranks / across, place / across, halo, variant / 2, &b->origin[1], &b->ny);
+    s.whole = make_case((recipe){b->domain_nx, b->domain_ny, nz, species, .most_substeps = substeps,
+                                 .mass_map_power = variant % 3, .seed = (uint64_t)variant});
+    spoil_unread_values(&s.whole, NAN);
+    b->batch_species = variant % 3;
+    b->dy = s.whole.step.dy;
+    b->dx = s.whole.dx + b->origin[1];
+    b->map_scale = s.map_scale = cut_block(b, s.whole.map_scale, 1);
+    s.flow = flow_of(&s.whole.step);
+    s.flow.u = s.u = cut_block(b, s.whole.u, nz);
+    s.flow.v = s.v = cut_block(b, s.whole.v, nz);
+    s.flow.depth = s.depth = cut_block(b, s.whole.depth, nz);
+    s.conc = cut_block(b, s.whole.conc, (size_t)nz * species);
+    s.cells = (size_t)b->nx * b->ny * nz * species;
+    const char *const backends[] = {tested_backend, "scalar", "cpu"};
+    s.options = options_of(&s.whole.step, backends[(rank + variant) % 3], 0);
+    return s;
+}
+
+static inline void free_share(share *s) {
+    float *arrays[] = {s->map_scale, s->u, s->v, s->depth, s->conc};
+    for (size_t n = 0; n < COUNT(arrays); n++)
+        free(arrays[n]);
+    free_case(&s->whole);
+}
+
+static inline hadvppm_mpi_solver *open_share(const share *s) {
+    hadvppm_mpi_solver *solver;
+    CHECK_OK(hadvppm_mpi_init(&solver, MPI_COMM_WORLD, &s->block, &s->options));
+    return solver;
+}
+
+static inline void check_block_is(const share *s, const float *whole) {
+    float *expected = cut_block(&s->block, whole, (size_t)s->block.nz * s->whole.step.species);
+    CHECK(count_differences(s->conc, expected, s->cells) == 0);
+    free(expected);
+}
+
+#endif

@@ -1,0 +1,109 @@
+#include "ranks.h"
+
+enum { STEPS = 20, SPECIES = 5 };
+
+static void check_steps(share *s) {
+    hadvppm_mpi_solver *solver = open_share(s);
+    hadvppm_solver *single = open_with(&s->whole.step, options_of(&s->whole.step, "scalar", 1));
+    hadvppm_flow whole_flow = flow_of(&s->whole.step);
+    whole_flow.dt = s->flow.dt;
+    whole_flow.substeps = s->flow.substeps;
+    for (int step = 0; step < STEPS; step++) {
+        double mass[SPECIES * MASSES], expected[SPECIES * MASSES];
+        const bool wants_mass = (step + rank) % 4 != 0;
+        CHECK_OK(hadvppm_step(single, &whole_flow, s->whole.conc, SPECIES, expected));
+        CHECK_OK(hadvppm_mpi_step(solver, &s->flow, s->conc, SPECIES, wants_mass ? mass : NULL));
+        CHECK(!wants_mass || masses_agree(mass, expected, SPECIES));
+    }
+    check_block_is(s, s->whole.conc);
+    for (size_t n = 0; n < s->cells; n++)
+        CHECK(isfinite(s->conc[n]));
+    hadvppm_finalize(single);
+    hadvppm_mpi_finalize(solver);
+}
+
+/* The double is slow, so with it each count of sub-steps meets one arrangement. */
+static bool on_double(void) { return strcmp(tested_backend, "cuda") == 0; }
+
+TEST(uneven_blocks_on_mixed_back_ends_equal_one_solver) {
+    for (int32_t substeps = 1; substeps <= 4; substeps++)
+        for (int variant = 0; variant < 6; variant++) {
+            if (on_double() && variant != substeps)
+                continue;
+            note_case("%d sub-steps, variant %d", substeps, variant);
+            share s = make_share(substeps, variant);
+            s.flow.dt /= 2; /* random winds pile up mass, which must not overflow in 20 steps */
+            check_steps(&s);
+            free_share(&s);
+        }
+}
+
+TEST(automatic_substeps_follow_the_fastest_wind_of_any_rank) {
+    share s = make_share(3, 0);
+    s.flow.substeps = NULL;
+    s.flow.dt /= 8;
+    s.whole.u[s.block.domain_nx + 1] = 1.2f * s.block.dy / s.flow.dt;
+    free(s.u);
+    s.flow.u = s.u = cut_block(&s.block, s.whole.u, 2);
+    check_steps(&s);
+    free_share(&s);
+}
+
+TEST(each_array_is_exchanged_once_and_the_hosts_messages_are_left_alone) {
+    share s = make_share(1, 2);
+    hadvppm_mpi_solver *solver = open_share(&s);
+    MPI_Request pending;
+    int received = -1;
+    MPI_Irecv(&received, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &pending);
+    CHECK_OK(hadvppm_mpi_step(solver, &s.flow, NULL, 0, NULL));
+    CHECK_OK(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL));
+    MPI_Send(&rank, 1, MPI_INT, rank, 0, MPI_COMM_WORLD);
+    MPI_Wait(&pending, MPI_STATUS_IGNORE);
+    CHECK(received == rank);
+    check_block_is(&s, s.whole.result);
+
+    hadvppm_mpi_timings t = {.size = sizeof t};
+    CHECK_OK(hadvppm_mpi_last_timings(solver, &t));
+    const hadvppm_mpi_block *b = &s.block;
+    const uint64_t x_sides = (b->origin[0] > 0) + (b->origin[0] + b->nx < b->domain_nx);
+    const uint64_t y_sides = (b->origin[1] > 0) + (b->origin[1] + b->ny < b->domain_ny);
+    const uint64_t halo_cells = (b->nx + 4 * x_sides) * (b->ny + 4 * y_sides) - (uint64_t)b->nx * b->ny;
+    CHECK(t.bytes_sent == halo_cells * b->nz * (3 + SPECIES) * sizeof(float));
+    CHECK(t.messages_sent == ((1 + x_sides) * (1 + y_sides) - 1) * (1 + 3)); /* 3 batches */
+    CHECK(t.computation > 0 && t.packing > 0 && t.waiting > 0);
+    hadvppm_mpi_finalize(solver);
+    free_share(&s);
+}
+
+TEST(a_rank_takes_its_gpu_by_its_place_in_the_communicator) {
+    share s = make_share(1, 0);
+    s.options.backend = tested_backend;
+    MPI_Comm reversed;
+    MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, &reversed);
+    hadvppm_mpi_solver *solver;
+    CHECK_OK(hadvppm_mpi_init(&solver, reversed, &s.block, &s.options));
+    MPI_Comm_free(&reversed);
+    CHECK_OK(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL));
+    check_block_is(&s, s.whole.result);
+    const char *expected = (ranks - 1 - rank) % 2 ? "cuda:1" : "cuda:0";
+    CHECK(!on_double() || strcmp(hadvppm_mpi_backend(solver), expected) == 0);
+    hadvppm_mpi_finalize(solver);
+    free_share(&s);
+}
+
+TEST(the_proposed_split_is_even_and_is_accepted) {
+    start_mpi();
+    static const float DX[50] = {[0 ... 49] = 1};
+    hadvppm_mpi_block b = {sizeof b, 61, 50, .nz = 1, .max_substeps = 2, .dy = 1, .dx = DX};
+    CHECK_OK(hadvppm_mpi_split(&b, ranks, rank));
+    CHECK(abs(b.nx * b.ny * ranks - 61 * 50) < 61 * 50 / 10);
+    hadvppm_mpi_solver *solver;
+    const hadvppm_options options = {.size = sizeof options, .backend = "cpu"};
+    CHECK_OK(hadvppm_mpi_init(&solver, MPI_COMM_WORLD, &b, &options));
+    hadvppm_mpi_finalize(solver);
+    CHECK_OK(hadvppm_mpi_split(&b, 9, 8));
+    CHECK(b.origin[0] == 40 && b.origin[1] == 33 && b.nx == 21 && b.ny == 17);
+    CHECK(hadvppm_mpi_split(&b, 11, 0) == HADVPPM_BAD_ARGUMENT);
+    CHECK(strstr(hadvppm_mpi_last_error(), "at least 7 cells"));
+    CHECK(hadvppm_mpi_split(&b, 2, 2) == HADVPPM_BAD_ARGUMENT);
+}
