@@ -65,6 +65,7 @@ else
   left_out += 'MPI: put mpicc on the PATH (Debian: libopenmpi-dev)'
 endif
 subdir('fortran')
+subdir('camx_patch')
 subdir('bench')
 alias_target('benchmark-and-modules', bench, gpu_modules)
 if get_option('tests')
