@@ -58,7 +58,8 @@ if have_fortran
 else
   left_out += 'Fortran: install gfortran, or name a compiler in FC'
 endif
-mpi = dependency('mpi', language: 'c', required: get_option('mpi'))
+# The wrappers name the MPI that the user has loaded. Debian's pkg-config file omits mpi_f08.
+mpi = dependency('mpi', language: 'c', method: 'config-tool', required: get_option('mpi'))
 if mpi.found()
   subdir('libhadvppm/mpi')
 else

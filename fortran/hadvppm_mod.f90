@@ -709,14 +709,14 @@ contains
     type(hadvppm_solver), intent(in) :: solver
     character(:), allocatable :: name
 
-    allocate (name, source=from_c(c_backend(solver%handle)))
+    name = from_c(c_backend(solver%handle))
   end function hadvppm_backend
 
   function hadvppm_device_name(solver) result(name)
     type(hadvppm_solver), intent(in) :: solver
     character(:), allocatable :: name
 
-    allocate (name, source=from_c(c_device_name(solver%handle)))
+    name = from_c(c_device_name(solver%handle))
   end function hadvppm_device_name
 
   logical function hadvppm_on_gpu(solver)
@@ -728,6 +728,6 @@ contains
   function hadvppm_version() result(version)
     character(:), allocatable :: version
 
-    allocate (version, source=from_c(c_version()))
+    version = from_c(c_version())
   end function hadvppm_version
 end module hadvppm_mod

@@ -212,6 +212,6 @@ contains
     type(hadvppm_mpi_solver), intent(in) :: solver
     character(:), allocatable :: name
 
-    allocate (name, source=from_c(c_backend(solver%handle)))
+    name = from_c(c_backend(solver%handle))
   end function hadvppm_mpi_backend
 end module hadvppm_mpi_mod

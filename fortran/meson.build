@@ -28,7 +28,7 @@ pkgconfig.generate(
 )
 
 if mpi.found()
-  fortran_mpi = dependency('mpi', language: 'fortran', required: get_option('mpi'))
+  fortran_mpi = dependency('mpi', language: 'fortran', method: 'config-tool', required: get_option('mpi'))
   have_fortran_mpi = fortran_mpi.found() and fc.compiles('use mpi_f08; end', dependencies: fortran_mpi)
   if not have_fortran_mpi
     assert(not get_option('mpi').enabled(), 'MPI has no module mpi_f08 for this Fortran compiler')

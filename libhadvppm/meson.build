@@ -68,7 +68,20 @@ hadvppm_static = declare_dependency(
 # What a static link needs besides, by name: the host's compiler may not know -fopenmp.
 static_link_libraries = ['-lm']
 if openmp.found()
-  static_link_libraries = [cc.get_id() == 'gcc' ? '-lgomp' : '-lomp', '-lpthread', '-ldl', '-lm']
+  # Once any thread function is linked, libgfortran calls all of these. It names them only weakly,
+  # so a static link would leave them null.
+  weakly_named = [
+    'cond_broadcast', 'cond_destroy', 'cond_init', 'cond_wait', 'create', 'getspecific', 'join',
+    'key_create', 'key_delete', 'mutex_destroy', 'mutex_init', 'mutex_lock', 'mutex_trylock',
+    'mutex_unlock', 'self', 'setspecific',
+  ]
+  static_link_libraries = [
+    '-Wl,-u,pthread_' + ',-u,pthread_'.join(weakly_named),
+    cc.get_id() == 'gcc' ? '-lgomp' : '-lomp',
+    '-lpthread',
+    '-ldl',
+    '-lm',
+  ]
 endif
 
 install_headers('include/hadvppm.h')

@@ -28,4 +28,5 @@ if mpi.found()
 endif
 if not meson.is_cross_build()
   subdir('bench')
+  subdir('camx')
 endif

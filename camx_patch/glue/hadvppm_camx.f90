@@ -45,14 +45,16 @@ contains
   end function trusted
 
   subroutine read_mode()
-    select case (setting("HADVPPM_CAMX"))
+    character(:), allocatable :: wanted
+
+    wanted = setting("HADVPPM_CAMX")
+    select case (wanted)
     case ("")
       mode = "checked"
     case ("checked", "verify", "fast", "off")
-      mode = setting("HADVPPM_CAMX")
+      mode = wanted
     case default
-      call stop_run('HADVPPM_CAMX is "'//setting("HADVPPM_CAMX")// &
-                    '"; use checked, verify, fast or off')
+      call stop_run('HADVPPM_CAMX is "'//wanted//'"; use checked, verify, fast or off')
     end select
   end subroutine read_mode
 
@@ -95,6 +97,7 @@ contains
     if (mode == "off" .or. (mode == "checked" .and. disproven) .or. skipped >= species) return
     if (.not. is_ppm) then
       call say_aside_once("this run does not use PPM, so CAMx's own code does all advection")
+      mode = "off"
       return
     end if
 

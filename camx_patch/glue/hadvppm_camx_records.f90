@@ -67,7 +67,8 @@ module hadvppm_camx_records
 
 contains
 
-  !> An environment variable; empty if it is not set.
+  !> An environment variable; empty if it is not set. Assign the result: as the source= of an
+  !> allocation, gfortran 12 loses its length.
   function setting(name) result(text)
     character(*), intent(in) :: name
     character(:), allocatable :: text
@@ -84,7 +85,7 @@ contains
     character(20) :: digits
 
     write (digits, "(i0)") number
-    allocate (text, source=trim(digits))
+    text = trim(digits)
   end function text_of
 
   subroutine begin_records(unit, own_rank)
@@ -92,8 +93,8 @@ contains
 
     log_unit = unit
     rank = own_rank
-    allocate (timings_path, source=setting("HADVPPM_TIMINGS"))
-    allocate (capture_folder, source=setting("HADVPPM_CAPTURE"))
+    timings_path = setting("HADVPPM_TIMINGS")
+    capture_folder = setting("HADVPPM_CAPTURE")
     timing = len(timings_path) > 0
     capturing = len(capture_folder) > 0
   end subroutine begin_records
@@ -160,8 +161,8 @@ contains
                        c_loc(s%u), c_loc(s%v), c_loc(s%conc), c_null_ptr, c_null_ptr)
     if (present(result)) file%result = c_loc(result)
     if (present(mass)) file%boundary_mass = c_loc(mass)
-    allocate (path, source=capture_folder//"/grid"//text_of(s%grid)//"-rank"//text_of(rank)// &
-              "-step"//text_of(s%step)//".step")
+    path = capture_folder//"/grid"//text_of(s%grid)//"-rank"//text_of(rank)//"-step"// &
+           text_of(s%step)//".step"
     if (mkdir(capture_folder//c_null_char, everyone) == 0) call say("made "//capture_folder)
     capturing = c_step_file_write(path//c_null_char, file) == hadvppm_ok
     if (capturing) then

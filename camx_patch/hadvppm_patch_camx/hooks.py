@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from itertools import takewhile
 from pathlib import Path
 from typing import List, Optional, Set
 
@@ -39,10 +40,11 @@ def patch_line_solver(text: str, path: Path, accepted: Optional[str]) -> str:
             f"same, add --accept-solver {found}, and run once with HADVPPM_CAMX=verify"
         )
     header, *body = routine.statements
-    first_action = next(s for s in body if not DECLARATION.match(s.code))
+    # Right after the declarations: a directive may stand before the first action.
+    *_, last_declaration = header, *takewhile(lambda s: DECLARATION.match(s.code), body)
     arguments = ", ".join(routine.arguments[:8])
     blocks = {header.end: fixed_form("use hadvppm_camx, only: hadvppm_camx_line")}
-    blocks.setdefault(first_action.first, []).extend(
+    blocks.setdefault(last_declaration.end, []).extend(
         fixed_form(f"if (hadvppm_camx_line({arguments})) return")
     )
     return with_blocks(text, "!", blocks)

@@ -100,12 +100,14 @@ def patch_makefile(
     solver, sweeps = listing_of(text, "hadvppm", path), listing_of(text, "xyadvec", path)
     objects = [f"{solver.prefix}{Path(name).stem}.o" for name in glue]
     # Only a static link gets our OpenMP runtime by name: it could displace the model's own.
+    if_static = "$(HADVPPM_STATIC)"
     if not any("LIBS" in line and "-static" in line.split() for line in lines):
         flags = "$(FC) $(FLGS) $(FLGS_OMP) $(LDFLAGS)"
-        static_libraries = f"$(if $(filter -static -Bstatic,{flags}),{static_libraries})"
+        if_static = f"$(if $(filter -static -Bstatic,{flags}),{if_static})"
     needs: Dict[str, str] = dict(zip(objects[1:], objects))
     needs[f"{solver.prefix}hadvppm.o {sweeps.prefix}xyadvec.o"] = objects[-1]
     block = [f"override {solver.variable} += {name}" for name in objects]
-    block.append(f"override LIBS += {as_make_words(link_words(library_dir))} {static_libraries}")
+    block.append(f"HADVPPM_STATIC = {static_libraries}")
+    block.append(f"override LIBS += {as_make_words(link_words(library_dir))} {if_static}")
     block += [f"{target}: {source}" for target, source in needs.items()]
     return with_blocks(text, "#", {len(split_lines(text)): block})

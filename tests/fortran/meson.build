@@ -8,6 +8,10 @@ module_tests = executable(
   link_with: stored_steps,
   dependencies: hadvppm_fortran,
 )
+fortran_env = {
+  'COMPILER': fc.cmd_array()[-1],
+  'SANITIZE': sanitized ? '-fsanitize=' + get_option('b_sanitize') : '',
+}
 on_cpu = {'HADVPPM_BACKEND': 'cpu'}
 test('Fortran module', module_tests, env: on_cpu, suite: 'fortran', kwargs: usual)
 if have_double
@@ -25,11 +29,7 @@ if gnu_fortran
     'Fortran source on its own',
     test_python,
     args: unittest + files('test_compiling.py'),
-    env: on_cpu + {
-      'COMPILER': fc.cmd_array()[-1],
-      'LIBRARY': libhadvppm.full_path(),
-      'SANITIZE': sanitized ? '-fsanitize=' + get_option('b_sanitize') : '',
-    },
+    env: on_cpu + fortran_env + {'LIBRARY': libhadvppm.full_path()},
     depends: libhadvppm,
     suite: 'fortran',
     kwargs: usual,

@@ -1,0 +1,173 @@
+"""What the patcher does to a tree. Nothing is compiled."""
+
+import ast
+import os
+import shutil
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+from unittest import mock
+
+from stand_in import ACCEPT, contents, copy_model, edit, patch, patcher, scratch
+
+SOURCE = Path(__file__).parents[2] / "camx_patch"
+sys.path.insert(0, str(SOURCE))
+from hadvppm_patch_camx import changes, makefiles, text  # noqa: E402
+
+
+def with_tabs(source):
+    return source.replace(b"\n     &", b"\n\t1").replace(b"\n      ", b"\n\t")
+
+
+AS_SAVED = {
+    "CRLF": lambda source: source.replace(b"\n", b"\r\n"),
+    "upper case": bytes.upper,
+    "tabs": with_tabs,
+    "Latin-1": lambda source: source.replace(b"\nc\n", b"\nc \xb5g/m\xb3 \x85 \x0c\n"),
+    "byte-order mark": lambda source: b"\xef\xbb\xbf" + source,
+    "no last line end": bytes.rstrip,
+    "trailing comments": lambda source: source.replace(b"end do\n", b"end do ! it's done\n"),
+}
+
+
+def added_code(tree):
+    sources = [(tree / "src" / name).read_bytes() for name in ("hadvppm.f", "xyadvec.f")]
+    return [line for s in sources for line in s.splitlines() if b"patch-camx: begin" in line]
+
+
+class Patching(unittest.TestCase):
+    def setUp(self):
+        self.folder = scratch(self.addCleanup)
+        self.tree = copy_model(self.folder / "tree")
+        self.solver, self.sweeps = self.tree / "src/hadvppm.f", self.tree / "src/xyadvec.f"
+
+    def assert_round_trip(self, tree):
+        before = contents(tree)
+        after = contents(patch(tree))
+        self.assertNotEqual(after, before)
+        self.assertIn("patched already", patcher(tree, *ACCEPT).stdout)
+        self.assertEqual(contents(tree), after)
+        code = added_code(tree)
+        self.assertEqual(patcher(tree, "--revert").returncode, 0)
+        self.assertEqual(contents(tree), before)
+        return code
+
+    def assert_refused(self, cause, *options):
+        before = contents(self.tree)
+        done = patcher(self.tree, *(options or ACCEPT))
+        self.assertEqual(done.returncode, 1)
+        self.assertIn(cause, done.stderr)
+        self.assertNotIn("Traceback", done.stderr)
+        self.assertEqual(contents(self.tree), before)
+
+    def test_sources_as_people_save_them_get_the_same_code_and_revert(self):
+        expected = self.assert_round_trip(self.tree)
+        for name, save in AS_SAVED.items():
+            with self.subTest(name):
+                tree = copy_model(self.folder / name)
+                for path in tree.glob("src/*.f"):
+                    path.write_bytes(save(path.read_bytes()))
+                if name in ("CRLF", "byte-order mark", "no last line end"):
+                    (tree / "Makefile").write_bytes(save((tree / "Makefile").read_bytes()))
+                self.assertEqual(self.assert_round_trip(tree), expected)
+
+    def test_links_stay_links_and_every_makefile_is_patched_once(self):
+        (self.tree / "Makefile").rename(self.tree / "Makefile.64bit")
+        (self.tree / "Makefile").symlink_to("Makefile.64bit")
+        shutil.copy(self.tree / "Makefile", self.tree / "Makefile.openMPI")
+        self.sweeps.rename(self.tree / "mine.f")
+        self.sweeps.symlink_to("../mine.f")
+        self.assert_round_trip(self.tree)
+        patch(self.tree)
+        self.assertTrue(self.sweeps.is_symlink() and (self.tree / "Makefile").is_symlink())
+        for path in self.tree.glob("Makefile*"):
+            self.assertEqual(path.read_text().count("-lhadvppm"), 1)
+
+    def test_edits_made_after_patching_outlast_the_revert(self):
+        original = self.sweeps.read_text()
+        change = ("crossing = 0\n", "crossing = 0\n      call mine\n")
+        edit(patch(self.tree) / "src/xyadvec.f", *change)
+        patcher(self.tree, "--revert")
+        self.assertEqual(self.sweeps.read_text(), original.replace(*change))
+
+    def test_edits_inside_the_marks_are_not_thrown_away(self):
+        edit(patch(self.tree) / "src/xyadvec.f", "goto 300", "goto 301")
+        self.assert_refused("have been edited", "--revert")
+        self.assert_refused("have been edited")
+
+    @unittest.skipUnless(shutil.which("patch"), "needs patch")
+    def test_dry_run_prints_the_change_and_does_not_make_it(self):
+        before = contents(self.tree)
+        diff = patcher(self.tree, "--dry-run", *ACCEPT).stdout
+        self.assertEqual(contents(self.tree), before)
+        subprocess.run(["patch", "-sp1"], input=diff.encode("latin-1"), cwd=self.tree, check=True)
+        self.assertEqual(contents(self.tree), contents(patch(copy_model(self.folder / "other"))))
+
+    def test_altered_solver(self):
+        edit(self.solver, ")/6", ")*0.16666667")
+        self.assert_refused("has been altered")
+
+    def test_older_solver(self):
+        edit(self.solver, "f, spare)", "f, spare, x, y, z)")
+        self.assert_refused("has 12 arguments")
+
+    def test_missing_landmarks(self):
+        original = self.sweeps.read_bytes()
+        for old, new, cause in [
+            (" 300  ", " 301  ", "no `300 continue`"),
+            ("windu", "east", "lacks the names windu"),
+            ("(i,2)**2", "(i,2)", "found [1, 2]"),
+            (" 300  ", "      if (lipr) return\n 300  ", "returns before its end"),
+        ]:
+            edit(self.sweeps, old, new)
+            self.assert_refused(cause)
+            self.sweeps.write_bytes(original)
+
+    def test_makefile_without_libs(self):
+        edit(self.tree / "Makefile", " $(LIBS)", "")
+        self.assert_refused("uses $(LIBS)")
+
+    def test_utf16(self):
+        self.sweeps.write_bytes(self.sweeps.read_text().encode("utf-16"))
+        self.assert_refused("UTF-16")
+
+    def test_a_users_file_with_one_of_our_names_is_kept(self):
+        (self.tree / "src/hadvppm_camx.f90").write_text("! mine\n")
+        self.assert_refused("did not write")
+
+    def test_wrong_folder(self):
+        self.assertIn("no makefile", patcher(self.tree / "src").stderr)
+        self.assertIn("not a folder", patcher(self.tree / "Makefile").stderr)
+
+    def test_a_failed_write_undoes_the_others(self):
+        before = contents(self.tree)
+        wanted = [
+            changes.Change(self.solver, "old", "new"),
+            changes.Change(self.tree / "added", None, "new"),
+            changes.Change(self.tree / "Makefile", "old", None),
+            changes.Change(self.sweeps, "old", "new"),
+        ]
+        rename = os.replace
+
+        def failing_last(source, target):
+            if Path(source).name == self.sweeps.name:
+                raise OSError("the disk is full")
+            rename(source, target)
+
+        with mock.patch("os.replace", failing_last), self.assertRaises(OSError):
+            changes.apply_all(wanted)
+        self.assertEqual(contents(self.tree), before)
+
+    def test_the_librarys_folder_stays_text_through_make_and_the_shell(self):
+        for folder in ["/my lib", "/a'b\"c", "/$(shell false)`false`;", "/a#b\\#c", "/caf\xe9"]:
+            words = makefiles.as_make_words(makefiles.link_words(folder))
+            rules = f"LIBS += {words}\nall:\n\t@printf '%s\\n' $(LIBS)\n".encode("latin-1")
+            printed = os.fsdecode(subprocess.check_output(["make", "-sf-"], input=rules))
+            self.assertEqual(printed, f"-L{folder}\n-Wl,-rpath,{folder}\n-lhadvppm\n")
+        self.assertRaises(text.Refusal, makefiles.link_words, "/a:b")
+
+    def test_python_3_6_can_read_it(self):
+        for path in SOURCE.rglob("*.py*"):
+            if path.suffix != ".pyc":
+                self.assertTrue(ast.parse(path.read_text(), feature_version=(3, 6)).body)
