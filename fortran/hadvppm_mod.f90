@@ -46,6 +46,17 @@ module hadvppm_raw
     type(c_ptr) :: substeps, dx, map_scale, depth, u, v, conc, result, boundary_mass
   end type c_step_file
 
+  !> What C is given in place of array sections. The contiguous attribute cannot do this job:
+  !> gfortran 12 passes an associate name of a section to such a dummy as it is.
+  type :: array_copies
+    logical :: of_fields = .false., of_mass = .false. ! are copies allowed?
+    real(c_float), allocatable :: conc(:, :, :, :), u(:, :, :), v(:, :, :), depth(:, :, :)
+    real(c_double), allocatable :: mass(:, :, :)
+    integer(c_int32_t), allocatable :: substeps(:)
+  end type array_copies
+
+  character(*), parameter :: out_of_memory = "out of memory for a copy of an array"
+
   interface
     integer(c_int) function c_init(solver, grid, options) bind(c, name="hadvppm_init")
       import
@@ -248,42 +259,74 @@ contains
     if (present(device_memory)) options%device_memory = device_memory
   end function options_from
 
-  !> The result points at the arrays, which must be contiguous, and at counts.
-  function flow_from(cells, dt, u, v, depth, substeps, counts, fault) result(flow)
+  !> Says whether an array needs a copy and may have one.
+  logical function to_be_copied(name, in_one_piece, allowed, fault)
+    character(*), intent(in) :: name
+    logical, intent(in) :: in_one_piece, allowed
+    character(*), intent(inout) :: fault
+
+    call require(in_one_piece .or. allowed, name//" is not contiguous", fault)
+    to_be_copied = fault == "" .and. .not. in_one_piece
+  end function to_be_copied
+
+  type(c_ptr) function field_address(name, field, copy_allowed, copy, fault)
+    character(*), intent(in) :: name
+    real(c_float), intent(in), target :: field(:, :, :)
+    logical, intent(in) :: copy_allowed
+    real(c_float), intent(out), allocatable, target :: copy(:, :, :)
+    character(*), intent(inout) :: fault
+    integer :: failed
+
+    field_address = c_loc(field(1, 1, 1))
+    if (.not. to_be_copied(name, is_contiguous(field), copy_allowed, fault)) return
+    allocate (copy, source=field, stat=failed)
+    call require(failed == 0, out_of_memory, fault)
+    if (failed == 0) field_address = c_loc(copy)
+  end function field_address
+
+  subroutine require_flow_shapes(cells, u, v, depth, fault)
+    integer, intent(in) :: cells(3)
+    real(c_float), intent(in) :: u(:, :, :), v(:, :, :), depth(:, :, :)
+    character(*), intent(inout) :: fault
+
+    call require_shape("u", shape(u), cells, fault)
+    call require_shape("v", shape(v), cells, fault)
+    call require_shape("depth", shape(depth), cells, fault)
+  end subroutine require_flow_shapes
+
+  !> The result points at the arrays or their copies.
+  function flow_from(cells, dt, u, v, depth, substeps, copies, fault) result(flow)
     integer, intent(in) :: cells(3)
     real(c_float), intent(in) :: dt
     real(c_float), intent(in), target :: u(:, :, :), v(:, :, :), depth(:, :, :)
     integer, intent(in), optional :: substeps(:)
-    integer(c_int32_t), intent(out), target :: counts(cells(3))
+    type(array_copies), intent(inout), target :: copies
     character(*), intent(inout) :: fault
     type(c_flow) :: flow
 
     flow%size = c_sizeof(flow)
-    call require_shape("u", shape(u), cells, fault)
-    call require_shape("v", shape(v), cells, fault)
-    call require_shape("depth", shape(depth), cells, fault)
-    call require(is_contiguous(u), "u is not contiguous", fault)
-    call require(is_contiguous(v), "v is not contiguous", fault)
-    call require(is_contiguous(depth), "depth is not contiguous", fault)
+    call require_flow_shapes(cells, u, v, depth, fault)
     if (present(substeps)) call require_shape("substeps", shape(substeps), cells(3:3), fault)
     if (fault /= "") return
     flow%dt = dt
-    flow%u = c_loc(u(1, 1, 1))
-    flow%v = c_loc(v(1, 1, 1))
-    flow%depth = c_loc(depth(1, 1, 1))
+    flow%u = field_address("u", u, copies%of_fields, copies%u, fault)
+    flow%v = field_address("v", v, copies%of_fields, copies%v, fault)
+    flow%depth = field_address("depth", depth, copies%of_fields, copies%depth, fault)
     if (present(substeps)) then
-      counts = to_int32(substeps)
-      flow%substeps = c_loc(counts)
+      copies%substeps = to_int32(substeps)
+      flow%substeps = c_loc(copies%substeps)
     end if
   end function flow_from
 
   !> The addresses are null where there is nothing to point at.
-  subroutine locate_results(cells, conc, boundary_mass, conc_address, mass_address, fault)
+  subroutine locate_results(cells, conc, boundary_mass, copies, conc_address, mass_address, fault)
     integer, intent(in) :: cells(3)
     real(c_float), intent(in), target :: conc(:, :, :, :)
     real(c_double), intent(in), target, optional :: boundary_mass(:, :, :)
+    type(array_copies), intent(inout), target :: copies
     type(c_ptr), intent(out) :: conc_address, mass_address
     character(*), intent(inout) :: fault
+    integer :: failed
 
     conc_address = c_null_ptr
     mass_address = c_null_ptr
@@ -291,13 +334,28 @@ contains
     if (present(boundary_mass)) &
       call require_shape("boundary_mass", shape(boundary_mass), [2, 4, size(conc, 4)], fault)
     if (fault /= "" .or. size(conc, 4) == 0) return
-    call require(is_contiguous(conc), "conc is not contiguous", fault)
     conc_address = c_loc(conc(1, 1, 1, 1))
-    if (present(boundary_mass)) then
-      call require(is_contiguous(boundary_mass), "boundary_mass is not contiguous", fault)
-      mass_address = c_loc(boundary_mass(1, 1, 1))
+    if (to_be_copied("conc", is_contiguous(conc), copies%of_fields, fault)) then
+      allocate (copies%conc, source=conc, stat=failed)
+      call require(failed == 0, out_of_memory, fault)
+      if (failed == 0) conc_address = c_loc(copies%conc)
+    end if
+    if (.not. present(boundary_mass)) return
+    mass_address = c_loc(boundary_mass(1, 1, 1))
+    if (to_be_copied("boundary_mass", is_contiguous(boundary_mass), copies%of_mass, fault)) then
+      copies%mass = boundary_mass
+      mass_address = c_loc(copies%mass)
     end if
   end subroutine locate_results
+
+  subroutine copy_results_back(copies, conc, boundary_mass)
+    type(array_copies), intent(in) :: copies
+    real(c_float), intent(inout) :: conc(:, :, :, :)
+    real(c_double), intent(inout), optional :: boundary_mass(:, :, :)
+
+    if (allocated(copies%conc)) conc = copies%conc
+    if (allocated(copies%mass)) boundary_mass = copies%mass
+  end subroutine copy_results_back
 end module hadvppm_raw
 
 !> Arrays are conc(nx, ny, nz, species); u, v and depth(nx, ny, nz); substeps(nz); and
@@ -305,12 +363,12 @@ end module hadvppm_raw
 module hadvppm_mod
   use, intrinsic :: iso_c_binding, only: c_associated, c_char, c_double, c_float, c_int, &
     c_int32_t, c_loc, c_null_ptr, c_ptr, c_size_t, c_sizeof
-  use hadvppm_raw, only: c_backend, c_device_name, c_finalize, c_flow, c_grid, c_init, &
-    c_last_timings, c_line, c_on_gpu, c_pin, c_prepare, c_prepare_device, c_start, c_step, &
-    c_step_device, c_unpin, c_version, c_wait, flow_from, from_c, hadvppm_bad_argument, &
-    hadvppm_bad_flow, hadvppm_device_error, hadvppm_no_backend, hadvppm_no_memory, hadvppm_ok, &
-    hadvppm_timings, locate_results, options_from, report, report_call, require, require_shape, &
-    to_int32
+  use hadvppm_raw, only: array_copies, c_backend, c_device_name, c_finalize, c_flow, c_grid, &
+    c_init, c_last_timings, c_line, c_on_gpu, c_pin, c_prepare, c_prepare_device, c_start, c_step, &
+    c_step_device, c_unpin, c_version, c_wait, copy_results_back, flow_from, from_c, &
+    hadvppm_bad_argument, hadvppm_bad_flow, hadvppm_device_error, hadvppm_no_backend, &
+    hadvppm_no_memory, hadvppm_ok, hadvppm_timings, locate_results, options_from, out_of_memory, &
+    report, report_call, require, require_flow_shapes, require_shape, to_int32
   implicit none
   private
 
@@ -351,15 +409,15 @@ contains
                           mass_map_power, device_memory, stat, errmsg)
     type(hadvppm_solver), intent(inout) :: solver
     integer, intent(in) :: nx, ny, nz
-    real(c_float), intent(in), contiguous, target :: dx(:)
-    real(c_float), intent(in) :: dy
-    real(c_float), intent(in), contiguous, target, optional :: map_scale(:, :)
+    real(c_float), intent(in) :: dx(:), dy
+    real(c_float), intent(in), optional :: map_scale(:, :)
     integer, intent(in), optional :: halo(:), origin(:), threads, mass_map_power
     character(*), intent(in), optional :: backend
     integer(c_size_t), intent(in), optional :: device_memory
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     character(kind=c_char), allocatable, target :: name(:)
+    real(c_float), allocatable, target :: widths(:), scales(:, :)
     character(fault_length) :: fault
     type(c_grid) :: grid
 
@@ -370,8 +428,12 @@ contains
     if (present(halo)) call require_shape("halo", shape(halo), [4], fault)
     if (present(origin)) call require_shape("origin", shape(origin), [2], fault)
     if (refused(fault, stat, errmsg)) return
-    grid = c_grid(c_sizeof(grid), to_int32(nx), to_int32(ny), to_int32(nz), dy=dy, dx=c_loc(dx))
-    if (present(map_scale)) grid%map_scale = c_loc(map_scale)
+    allocate (widths, source=dx)
+    grid = c_grid(c_sizeof(grid), to_int32(nx), to_int32(ny), to_int32(nz), dy=dy, dx=c_loc(widths))
+    if (present(map_scale)) then
+      allocate (scales, source=map_scale)
+      grid%map_scale = c_loc(scales)
+    end if
     if (present(halo)) grid%halo = to_int32(halo)
     if (present(origin)) grid%origin = to_int32(origin)
     call report_call(c_init(solver%handle, grid, &
@@ -392,9 +454,11 @@ contains
     character(*), intent(in) :: fault
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    integer :: status
 
     refused = fault /= ""
-    call report(merge(hadvppm_bad_argument, hadvppm_ok, refused), fault, stat, errmsg)
+    status = merge(hadvppm_no_memory, hadvppm_bad_argument, fault == out_of_memory)
+    call report(merge(status, hadvppm_ok, refused), fault, stat, errmsg)
   end function refused
 
   function fault_of(solver) result(fault)
@@ -408,11 +472,11 @@ contains
   !> Without dt, u, v and depth, a step uses the prepared flow.
   subroutine step_species(solver, conc, dt, u, v, depth, substeps, boundary_mass, stat, errmsg)
     type(hadvppm_solver), intent(in) :: solver
-    real(c_float), intent(inout), contiguous, target :: conc(:, :, :, :)
+    real(c_float), intent(inout), target :: conc(:, :, :, :)
     real(c_float), intent(in), optional :: dt
-    real(c_float), intent(in), contiguous, target, optional :: u(:, :, :), v(:, :, :), depth(:, :, :)
+    real(c_float), intent(in), target, optional :: u(:, :, :), v(:, :, :), depth(:, :, :)
     integer, intent(in), optional :: substeps(:)
-    real(c_double), intent(inout), contiguous, target, optional :: boundary_mass(:, :, :)
+    real(c_double), intent(inout), target, optional :: boundary_mass(:, :, :)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
@@ -422,22 +486,25 @@ contains
 
   subroutine step_one_species(solver, conc, dt, u, v, depth, substeps, boundary_mass, stat, errmsg)
     type(hadvppm_solver), intent(in) :: solver
-    real(c_float), intent(inout), contiguous, target :: conc(:, :, :)
+    real(c_float), intent(inout) :: conc(:, :, :)
     real(c_float), intent(in), optional :: dt, u(:, :, :), v(:, :, :), depth(:, :, :)
     integer, intent(in), optional :: substeps(:)
-    real(c_double), intent(inout), contiguous, target, optional :: boundary_mass(:, :)
+    real(c_double), intent(inout), optional :: boundary_mass(:, :)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    real(c_float), pointer, contiguous :: all_conc(:, :, :, :)
-    real(c_double), pointer, contiguous :: all_mass(:, :, :)
+    real(c_double), allocatable :: mass(:, :, :)
 
-    all_conc(1:size(conc, 1), 1:size(conc, 2), 1:size(conc, 3), 1:1) => conc
-    if (present(boundary_mass)) then
-      all_mass(1:size(boundary_mass, 1), 1:size(boundary_mass, 2), 1:1) => boundary_mass
-      call step_species(solver, all_conc, dt, u, v, depth, substeps, all_mass, stat, errmsg)
-    else
-      call step_species(solver, all_conc, dt, u, v, depth, substeps, stat=stat, errmsg=errmsg)
-    end if
+    ! Unallocated, mass counts as absent.
+    if (present(boundary_mass)) mass = reshape(boundary_mass, [shape(boundary_mass), 1])
+    call step_with_species_axis(conc, shape(conc))
+    if (present(boundary_mass)) boundary_mass = mass(:, :, 1)
+  contains
+    subroutine step_with_species_axis(values, cells)
+      integer, intent(in) :: cells(3)
+      real(c_float), intent(inout) :: values(cells(1), cells(2), cells(3), 1)
+
+      call step_species(solver, values, dt, u, v, depth, substeps, mass, stat, errmsg)
+    end subroutine step_with_species_axis
   end subroutine step_one_species
 
   !> The arrays are borrowed until hadvppm_wait. Give them the target and asynchronous attributes.
@@ -472,7 +539,7 @@ contains
     real(c_float), intent(in), optional :: dt
     real(c_float), intent(in), target, optional :: u(:, :, :), v(:, :, :), depth(:, :, :)
     integer, intent(in), optional :: substeps(:)
-    real(c_double), intent(inout), contiguous, target, optional :: boundary_mass(:, :, :)
+    real(c_double), intent(inout), target, optional :: boundary_mass(:, :, :)
     type(c_ptr), intent(in), optional :: stream
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
@@ -500,7 +567,7 @@ contains
     type(c_ptr), intent(in), optional :: stream
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    integer(c_int32_t), target :: counts(solver%cells(3))
+    type(array_copies), target :: copies
     type(c_flow), target :: flow
     type(c_ptr) :: flow_address, conc_address, mass_address
     character(fault_length) :: fault
@@ -509,15 +576,18 @@ contains
     integer(c_int) :: status
 
     fault = fault_of(solver)
+    copies%of_fields = how == whole_step
+    copies%of_mass = how /= started_step
     given = [present(dt), present(u), present(v), present(depth)]
     call require(all(given) .or. .not. (any(given) .or. present(substeps)), &
                  "pass dt, u, v and depth together, or none of them to use the prepared flow", fault)
     flow_address = c_null_ptr
     if (all(given)) then
-      flow = flow_from(solver%cells, dt, u, v, depth, substeps, counts, fault)
+      flow = flow_from(solver%cells, dt, u, v, depth, substeps, copies, fault)
       flow_address = c_loc(flow)
     end if
-    call locate_results(solver%cells, conc, boundary_mass, conc_address, mass_address, fault)
+    call locate_results(solver%cells, conc, boundary_mass, copies, conc_address, mass_address, &
+                        fault)
     if (refused(fault, stat, errmsg)) return
     species = to_int32(size(conc, 4))
     select case (how)
@@ -529,19 +599,20 @@ contains
     case default
       status = c_step(solver%handle, flow_address, conc_address, species, mass_address)
     end select
+    if (status == hadvppm_ok .and. how /= started_step) &
+      call copy_results_back(copies, conc, boundary_mass)
     call report_call(status, stat, errmsg)
   end subroutine any_step
 
   !> Keeps a copy of the flow.
   subroutine hadvppm_prepare(solver, dt, u, v, depth, substeps, substeps_used, stat, errmsg)
     type(hadvppm_solver), intent(inout) :: solver
-    real(c_float), intent(in) :: dt
-    real(c_float), intent(in), contiguous, target :: u(:, :, :), v(:, :, :), depth(:, :, :)
+    real(c_float), intent(in) :: dt, u(:, :, :), v(:, :, :), depth(:, :, :)
     integer, intent(in), optional :: substeps(:)
     integer, intent(inout), optional :: substeps_used(:)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    integer(c_int32_t), target :: counts(solver%cells(3))
+    type(array_copies), target :: copies
     integer(c_int32_t) :: used(solver%cells(3))
     real(c_float), pointer :: copy(:, :, :, :)
     character(fault_length) :: fault
@@ -550,19 +621,19 @@ contains
     integer :: failed
 
     fault = fault_of_preparing(solver, substeps_used)
-    flow = flow_from(solver%cells, dt, u, v, depth, substeps, counts, fault)
+    call require_flow_shapes(solver%cells, u, v, depth, fault)
+    if (present(substeps)) call require_shape("substeps", shape(substeps), solver%cells(3:3), fault)
     if (refused(fault, stat, errmsg)) return
     allocate (copy(size(u, 1), size(u, 2), size(u, 3), 3), stat=failed)
     if (failed /= 0) then
-      call report(hadvppm_no_memory, "out of memory for a copy of the flow", stat, errmsg)
+      call report(hadvppm_no_memory, out_of_memory, stat, errmsg)
       return
     end if
     call copy_field(u, copy(:, :, :, 1))
     call copy_field(v, copy(:, :, :, 2))
     call copy_field(depth, copy(:, :, :, 3))
-    flow%u = c_loc(copy(1, 1, 1, 1))
-    flow%v = c_loc(copy(1, 1, 1, 2))
-    flow%depth = c_loc(copy(1, 1, 1, 3))
+    flow = flow_from(solver%cells, dt, copy(:, :, :, 1), copy(:, :, :, 2), copy(:, :, :, 3), &
+                     substeps, copies, fault)
     status = c_prepare(solver%handle, flow, used)
     if (status == hadvppm_ok) then
       if (present(substeps_used)) substeps_used = used
@@ -603,14 +674,14 @@ contains
     type(c_ptr), intent(in), optional :: stream
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    integer(c_int32_t), target :: counts(solver%cells(3))
+    type(array_copies), target :: copies
     integer(c_int32_t) :: used(solver%cells(3))
     character(fault_length) :: fault
     type(c_flow) :: flow
     integer(c_int) :: status
 
     fault = fault_of_preparing(solver, substeps_used)
-    flow = flow_from(solver%cells, dt, u, v, depth, substeps, counts, fault)
+    flow = flow_from(solver%cells, dt, u, v, depth, substeps, copies, fault)
     if (refused(fault, stat, errmsg)) return
     status = c_prepare_device(solver%handle, flow, used, stream_or_default(stream))
     if (status == hadvppm_ok .and. present(substeps_used)) substeps_used = used

@@ -4,8 +4,9 @@ module hadvppm_mpi_mod
   use, intrinsic :: iso_c_binding, only: c_associated, c_char, c_double, c_float, c_int, &
     c_int32_t, c_int64_t, c_loc, c_null_ptr, c_ptr, c_size_t, c_sizeof
   use mpi_f08, only: MPI_Comm
-  use hadvppm_raw, only: c_flow, c_options, flow_from, from_c, hadvppm_bad_argument, hadvppm_ok, &
-    locate_results, options_from, report, require, require_shape, to_int32
+  use hadvppm_raw, only: array_copies, c_flow, c_options, copy_results_back, flow_from, from_c, &
+    hadvppm_bad_argument, hadvppm_ok, locate_results, options_from, report, require, &
+    require_shape, to_int32
   implicit none
   private
 
@@ -116,32 +117,35 @@ contains
                                device_memory, stat, errmsg)
     type(hadvppm_mpi_solver), intent(inout) :: solver
     integer, intent(in) :: comm, domain(2), origin(2), nx, ny, nz, max_substeps
-    real(c_float), intent(in), contiguous, target :: dx(:)
-    real(c_float), intent(in) :: dy
-    real(c_float), intent(in), contiguous, target, optional :: map_scale(:, :)
+    real(c_float), intent(in) :: dx(:), dy
+    real(c_float), intent(in), optional :: map_scale(:, :)
     integer, intent(in), optional :: batch_species, threads, mass_map_power
     character(*), intent(in), optional :: backend
     integer(c_size_t), intent(in), optional :: device_memory
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     character(kind=c_char), allocatable, target :: name(:)
+    real(c_float), allocatable, target :: widths(:), scales(:, :)
     character(fault_length) :: fault
+    type(c_options) :: options
     type(c_block) :: block
     type(c_ptr) :: handle
 
     fault = ""
     call require(.not. c_associated(solver%handle), "the solver is in use; finalise it first", fault)
     call require_shape("dx", shape(dx), [ny], fault)
+    allocate (widths, source=dx)
     block = c_block(c_sizeof(block), to_int32(domain), to_int32(origin), to_int32([nx, ny, nz]), &
-                    to_int32(max_substeps), dy=dy, dx=c_loc(dx))
+                    to_int32(max_substeps), dy=dy, dx=c_loc(widths))
     if (present(batch_species)) block%batch_species = to_int32(batch_species)
     if (present(map_scale)) then
       call require_shape("map_scale", shape(map_scale), [nx, ny], fault)
-      block%map_scale = c_loc(map_scale)
+      allocate (scales, source=map_scale)
+      block%map_scale = c_loc(scales)
     end if
-    call report_mpi_call(c_init(handle, int(comm, c_int), block, &
-                                options_from(name, backend, threads, mass_map_power, device_memory), &
-                                trim(fault)//achar(0)), stat, errmsg)
+    options = options_from(name, backend, threads, mass_map_power, device_memory)
+    call report_mpi_call(c_init(handle, int(comm, c_int), block, options, trim(fault)//achar(0)), &
+                         stat, errmsg)
     if (c_associated(handle)) solver = hadvppm_mpi_solver(handle, [nx, ny, nz])
   end subroutine init_with_integer
 
@@ -152,7 +156,7 @@ contains
     type(MPI_Comm), intent(in) :: comm
     integer, intent(in) :: domain(2), origin(2), nx, ny, nz, max_substeps
     real(c_float), intent(in) :: dx(:), dy
-    real(c_float), intent(in), contiguous, optional :: map_scale(:, :)
+    real(c_float), intent(in), optional :: map_scale(:, :)
     integer, intent(in), optional :: batch_species, threads, mass_map_power
     character(*), intent(in), optional :: backend
     integer(c_size_t), intent(in), optional :: device_memory
@@ -167,17 +171,18 @@ contains
   !> boundary_mass is the whole domain's. A wrong shape on one rank is a failure on all.
   subroutine hadvppm_mpi_step(solver, conc, dt, u, v, depth, substeps, boundary_mass, stat, errmsg)
     type(hadvppm_mpi_solver), intent(in) :: solver
-    real(c_float), intent(inout), contiguous, target :: conc(:, :, :, :)
+    real(c_float), intent(inout), target :: conc(:, :, :, :)
     real(c_float), intent(in) :: dt
-    real(c_float), intent(in), contiguous, target :: u(:, :, :), v(:, :, :), depth(:, :, :)
+    real(c_float), intent(in), target :: u(:, :, :), v(:, :, :), depth(:, :, :)
     integer, intent(in), optional :: substeps(:)
-    real(c_double), intent(inout), contiguous, target, optional :: boundary_mass(:, :, :)
+    real(c_double), intent(inout), target, optional :: boundary_mass(:, :, :)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    integer(c_int32_t), target :: counts(solver%cells(3))
+    type(array_copies), target :: copies
     type(c_ptr) :: conc_address, mass_address
     character(fault_length) :: fault
     type(c_flow) :: flow
+    integer(c_int) :: status
 
     if (.not. c_associated(solver%handle)) then
       call report(hadvppm_bad_argument, "the solver is not set up; call hadvppm_mpi_init", stat, &
@@ -185,10 +190,15 @@ contains
       return
     end if
     fault = ""
-    flow = flow_from(solver%cells, dt, u, v, depth, substeps, counts, fault)
-    call locate_results(solver%cells, conc, boundary_mass, conc_address, mass_address, fault)
-    call report_mpi_call(c_step(solver%handle, flow, conc_address, to_int32(size(conc, 4)), &
-                                mass_address, trim(fault)//achar(0)), stat, errmsg)
+    copies%of_fields = .true.
+    copies%of_mass = .true.
+    flow = flow_from(solver%cells, dt, u, v, depth, substeps, copies, fault)
+    call locate_results(solver%cells, conc, boundary_mass, copies, conc_address, mass_address, &
+                        fault)
+    status = c_step(solver%handle, flow, conc_address, to_int32(size(conc, 4)), mass_address, &
+                    trim(fault)//achar(0))
+    if (status == hadvppm_ok) call copy_results_back(copies, conc, boundary_mass)
+    call report_mpi_call(status, stat, errmsg)
   end subroutine hadvppm_mpi_step
 
   subroutine hadvppm_mpi_finalize(solver)

@@ -21,6 +21,7 @@ program module_tests
   call steps_match_camx("plumes")
   if (command_argument_count() > 0) call hadvppm_step(solver, conc, -s%dt, s%u, s%v, s%depth)
   call sections_give_the_same()
+  call associate_names_of_sections_give_the_same()
   call a_prepared_flow_outlives_its_temporaries()
   call a_started_step_ends_at_the_wait()
   call failures_set_stat_and_errmsg()
@@ -65,6 +66,35 @@ contains
     call check(all(wide(:0, :, :, :) == 7) .and. all(wide(:, :, :, 2::2) == 7), "the rest is kept")
     call check_mass(masses(2:, :, :), s%mass, "a section of masses is filled")
   end subroutine sections_give_the_same
+
+  subroutine associate_names_of_sections_give_the_same()
+    real(real32) :: fields(4, s%nx, s%ny, s%nz), map(2, s%nx, s%ny), pairs(2, s%nx, s%ny, s%nz, 1)
+    real(real64) :: masses(2, 2, 4, 1)
+    type(hadvppm_solver) :: other
+
+    associate (u => fields(1, :, :, :), v => fields(2, :, :, :), depth => fields(3, :, :, :), &
+               dx => map(1, 1, :), map_scale => map(2, :, :), one => fields(4, :, :, :), &
+               several => pairs(1, :, :, :, :), one_mass => masses(1, :, :, 1), &
+               several_masses => masses(2, :, :, :))
+      u = s%u
+      v = s%v
+      depth = s%depth
+      dx = s%dx
+      map_scale = s%map_scale
+      one = s%conc(:, :, :, 1)
+      several = s%conc(:, :, :, 2:2)
+      call hadvppm_init(other, s%nx, s%ny, s%nz, dx, s%dy, map_scale, &
+                        mass_map_power=s%mass_map_power)
+      call hadvppm_step(other, several, s%dt, u, v, depth, s%substeps, several_masses)
+      call hadvppm_prepare(other, s%dt, u, v, depth, s%substeps)
+      call hadvppm_step(other, one, boundary_mass=one_mass)
+      call hadvppm_finalize(other)
+    end associate
+    call check(all(pairs(1, :, :, :, 1) == s%result(:, :, :, 2)), "named sections are stepped")
+    call check(all(fields(4, :, :, :) == s%result(:, :, :, 1)), "one named species is stepped")
+    call check_mass(masses(:, :, :, 1), reshape(s%mass(:, :, 1:2), [2, 2, 4], order=[2, 3, 1]), &
+                    "named sections of masses are filled")
+  end subroutine associate_names_of_sections_give_the_same
 
   subroutine a_prepared_flow_outlives_its_temporaries()
     real(real32), allocatable :: u(:, :, :)
