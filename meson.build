@@ -67,6 +67,7 @@ else
 endif
 subdir('fortran')
 subdir('camx_patch')
+subdir('cmake')
 subdir('bench')
 alias_target('benchmark-and-modules', bench, gpu_modules)
 if get_option('tests')

@@ -45,14 +45,11 @@ static int32_t parse_threads(const char *text) {
 }
 
 arguments parse_arguments(int count, char **words) {
-    static const struct option OPTIONS[] = {{"backend", required_argument, NULL, 'b'},
-                                            {"threads", required_argument, NULL, 't'},
-                                            {"size", required_argument, NULL, 's'},
-                                            {"json", no_argument, NULL, 'j'},
-                                            {"transfers", no_argument, NULL, 'x'},
-                                            {"suite", no_argument, NULL, 'u'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
+    static const struct option OPTIONS[] = {
+        {"backend", required_argument, NULL, 'b'}, {"threads", required_argument, NULL, 't'},
+        {"size", required_argument, NULL, 's'},    {"json", no_argument, NULL, 'j'},
+        {"transfers", no_argument, NULL, 'x'},     {"suite", no_argument, NULL, 'u'},
+        {"help", no_argument, NULL, 'h'},          {0}};
     arguments given = {.size = STANDARD_SIZE};
     for (int option; (option = getopt_long(count, words, ":h", OPTIONS, NULL)) != -1;) {
         if (option == '?')

@@ -5,12 +5,9 @@
 #include <string.h>
 
 static const column COLUMNS[] = {
-    {"backend", "back end", TEXT, 0},
-    {"device", "runs on        ", TEXT, 0},
-    {"seconds_per_step", "ms/step", 3, 1e3},
-    {"cell_sweeps_per_second", "M cell-sweeps/s", 0, 1e-6},
-    {"ratio_to_scalar", "x scalar", 2, 1},
-    {"same_bits", "same bits", FLAG, 0},
+    {"backend", "back end", TEXT, 0},        {"device", "runs on        ", TEXT, 0},
+    {"seconds_per_step", "ms/step", 3, 1e3}, {"cell_sweeps_per_second", "M cell-sweeps/s", 0, 1e-6},
+    {"ratio_to_scalar", "x scalar", 2, 1},   {"same_bits", "same bits", FLAG, 0},
 };
 
 enum { MOST_SOLVERS = 2 + COUNT(VECTOR_BACKENDS) + COUNT(GPU_BACKENDS) };
@@ -73,7 +70,8 @@ bool compare_backends(const hadvppm_step_file *step, const arguments *given) {
             scalar_seconds = result.seconds;
         same_bits &= result.same_bits;
         report_row((cell[]){WORDS(hadvppm_backend(solver)), WORDS(hadvppm_device_name(solver)),
-                            NUMBER(result.seconds), NUMBER(count_cell_sweeps(step) / result.seconds),
+                            NUMBER(result.seconds),
+                            NUMBER(count_cell_sweeps(step) / result.seconds),
                             NUMBER(scalar_seconds / result.seconds), NUMBER(result.same_bits)});
         hadvppm_finalize(solver);
     }

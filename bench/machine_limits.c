@@ -17,8 +17,8 @@ enum { ROUNDS = 2000000, CHAINS = 14 };
     sum += one, product *= one;                                                                    \
     __asm__ volatile("" : IN_A_REGISTER(sum), IN_A_REGISTER(product))
 
-#define DEFINE_SPIN(name, width)                                                                   \
-    static double name(void) {                                                                     \
+#define DEFINE_SPIN(name, width, attribute)                                                        \
+    __attribute__((attribute)) static double name(void) {                                          \
         typedef float vector __attribute__((vector_size((width) * sizeof(float))));                \
         vector one = (vector){0} + 1, a = one, b = a, c = a, d = a, e = a, f = a, g = a;           \
         vector h = a, i = a, j = a, k = a, l = a, m = a, n = a;                                    \
@@ -35,10 +35,10 @@ enum { ROUNDS = 2000000, CHAINS = 14 };
         return (double)ROUNDS * CHAINS * (width);                                                  \
     }
 
-DEFINE_SPIN(spin_4, 4)
+DEFINE_SPIN(spin_4, 4, used)
 #ifdef __x86_64__
-__attribute__((target("avx2"))) DEFINE_SPIN(spin_8, 8)
-__attribute__((target("avx512f"))) DEFINE_SPIN(spin_16, 16)
+DEFINE_SPIN(spin_8, 8, target("avx2"))
+DEFINE_SPIN(spin_16, 16, target("avx512f"))
 #endif
 
 double measure_operation_rate(const char *backend) {
@@ -47,7 +47,9 @@ double measure_operation_rate(const char *backend) {
         double (*spin)(void);
     } SPINS[] = {
 #ifdef __x86_64__
-        {"sse2", spin_4}, {"avx2", spin_8}, {"avx512", spin_16},
+        {"sse2", spin_4},
+        {"avx2", spin_8},
+        {"avx512", spin_16},
 #else
         {"neon", spin_4},
 #endif

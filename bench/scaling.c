@@ -63,7 +63,8 @@ static uint64_t fingerprint(const float *conc, const hadvppm_step_file *step,
 
 static measurement measure_plain(const arguments *given) {
     hadvppm_step_file step = make_standard_case(given->size, ORDINARY_VALUES);
-    hadvppm_solver *solver = open_solver(&step, options_of(&step, given->backend, given->threads), true);
+    hadvppm_solver *solver =
+        open_solver(&step, options_of(&step, given->backend, given->threads), true);
     trial t = begin_trial(&step);
     require_ok(hadvppm_pin(solver, t.conc, conc_cells(&step) * sizeof(float)));
     measurement plain = {.seconds = run_on_host_arrays(&t, solver).seconds,

@@ -53,7 +53,8 @@ typedef struct {
 static void make_profile(profile *along, int32_t cells, int32_t origin, uint64_t plane, int axis) {
     const uint64_t draw = 5 * (uint64_t)axis;
     const double wavelength = 40 + 40 * seeded(plane, draw), phase = seeded(plane, draw + 1);
-    const double spacing = 70 + 30 * seeded(plane, draw + 2), radius = 4 + 5 * seeded(plane, draw + 3);
+    const double spacing = 70 + 30 * seeded(plane, draw + 2),
+                 radius = 4 + 5 * seeded(plane, draw + 3);
     for (int32_t i = 0; i < cells; i++) {
         const double place = (double)origin + i;
         const double from_centre = remainder(place - spacing * seeded(plane, draw + 4), spacing);

@@ -9,14 +9,10 @@
 #include <unistd.h>
 
 static const column LINK_COLUMNS[] = {
-    {"memory", "host memory", TEXT, 0},
-    {"bytes", "      KiB", 2, 1.0 / 1024},
-    {"up_seconds", "    up us", 1, 1e6},
-    {"up_bytes_per_second", "GB/s", 2, 1e-9},
-    {"down_seconds", "  down us", 1, 1e6},
-    {"down_bytes_per_second", "GB/s", 2, 1e-9},
-    {"both_seconds", "  both us", 1, 1e6},
-    {"both_bytes_per_second", "GB/s", 2, 1e-9},
+    {"memory", "host memory", TEXT, 0},    {"bytes", "      KiB", 2, 1.0 / 1024},
+    {"up_seconds", "    up us", 1, 1e6},   {"up_bytes_per_second", "GB/s", 2, 1e-9},
+    {"down_seconds", "  down us", 1, 1e6}, {"down_bytes_per_second", "GB/s", 2, 1e-9},
+    {"both_seconds", "  both us", 1, 1e6}, {"both_bytes_per_second", "GB/s", 2, 1e-9},
 };
 
 static const column STEP_COLUMNS[] = {
@@ -71,8 +67,9 @@ static void report_link(const link_rig *rig, const char *memory) {
         const double up = time_copies(rig->solver, upload(rig, bytes), NULL);
         const double down = time_copies(rig->solver, download(rig, bytes), NULL);
         const double both = time_both_ways(rig, bytes, bytes), size = (double)bytes;
-        report_row((cell[]){WORDS(memory), NUMBER(size), NUMBER(up), NUMBER(size / up), NUMBER(down),
-                            NUMBER(size / down), NUMBER(both), NUMBER(2 * size / both)});
+        report_row((cell[]){WORDS(memory), NUMBER(size), NUMBER(up), NUMBER(size / up),
+                            NUMBER(down), NUMBER(size / down), NUMBER(both),
+                            NUMBER(2 * size / both)});
     }
 }
 
@@ -166,8 +163,8 @@ bool measure_transfers(const hadvppm_step_file *step, const arguments *given) {
     bool same = report_step("pageable", &t, run_on_host_arrays(&t, gpu), "link", limits.link);
     same &= report_step("pinned, no overlap", &t, run_pinned(&t, in_turn), "link", limits.link);
     same &= report_step("pinned, overlap", &t, run_pinned(&t, overlapped), "link", limits.link);
-    same &= report_step("device-resident", &t, run_on_device_arrays(&t, gpu), "memory",
-                        limits.memory);
+    same &=
+        report_step("device-resident", &t, run_on_device_arrays(&t, gpu), "memory", limits.memory);
     hadvppm_finalize(gpu);
     end_trial(&t);
     return same;

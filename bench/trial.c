@@ -57,7 +57,8 @@ static trial_result run(trial *t, hadvppm_solver *solver, hadvppm_flow flow, flo
     const size_t bytes = conc_cells(&t->step) * sizeof(float);
     trial_result result = {.timings.size = sizeof result.timings};
     best_time time = best_within(SECONDS_PER_TRIAL);
-    for (const double began = now(); wants_more(&time); time.spent = now() - began) {
+    const double began = now();
+    while (wants_more(&time)) {
         show_progress("%s on %s: run %d", hadvppm_backend(solver), hadvppm_device_name(solver),
                       time.runs + 1);
         if (on_device)
@@ -67,8 +68,9 @@ static trial_result run(trial *t, hadvppm_solver *solver, hadvppm_flow flow, flo
         flush_subnormals(t->step.flush_to_zero);
         const double start = now();
         const hadvppm_status status =
-            on_device ? hadvppm_step_device(solver, &flow, on_device, t->step.species, t->mass, NULL)
-                      : hadvppm_step(solver, &flow, t->conc, t->step.species, t->mass);
+            on_device
+                ? hadvppm_step_device(solver, &flow, on_device, t->step.species, t->mass, NULL)
+                : hadvppm_step(solver, &flow, t->conc, t->step.species, t->mass);
         const double seconds = now() - start;
         flush_subnormals(false);
         require_ok(status);

@@ -60,6 +60,7 @@ module hadvppm_raw
   interface
     integer(c_int) function c_init(solver, grid, options) bind(c, name="hadvppm_init")
       import
+      implicit none
       type(c_ptr), intent(out) :: solver
       type(c_grid), intent(in) :: grid
       type(c_options), intent(in) :: options
@@ -67,17 +68,20 @@ module hadvppm_raw
 
     subroutine c_finalize(solver) bind(c, name="hadvppm_finalize")
       import
+      implicit none
       type(c_ptr), value :: solver
     end subroutine c_finalize
 
     integer(c_int) function c_step(solver, flow, conc, species, mass) bind(c, name="hadvppm_step")
       import
+      implicit none
       type(c_ptr), value :: solver, flow, conc, mass
       integer(c_int32_t), value :: species
     end function c_step
 
     integer(c_int) function c_start(solver, flow, conc, species, mass) bind(c, name="hadvppm_start")
       import
+      implicit none
       type(c_ptr), value :: solver, flow, conc, mass
       integer(c_int32_t), value :: species
     end function c_start
@@ -85,17 +89,20 @@ module hadvppm_raw
     integer(c_int) function c_step_device(solver, flow, conc, species, mass, stream) &
       bind(c, name="hadvppm_step_device")
       import
+      implicit none
       type(c_ptr), value :: solver, flow, conc, mass, stream
       integer(c_int32_t), value :: species
     end function c_step_device
 
     integer(c_int) function c_wait(solver) bind(c, name="hadvppm_wait")
       import
+      implicit none
       type(c_ptr), value :: solver
     end function c_wait
 
     integer(c_int) function c_prepare(solver, flow, used) bind(c, name="hadvppm_prepare")
       import
+      implicit none
       type(c_ptr), value :: solver
       type(c_flow), intent(in) :: flow
       integer(c_int32_t), intent(inout) :: used(*)
@@ -104,6 +111,7 @@ module hadvppm_raw
     integer(c_int) function c_prepare_device(solver, flow, used, stream) &
       bind(c, name="hadvppm_prepare_device")
       import
+      implicit none
       type(c_ptr), value :: solver, stream
       type(c_flow), intent(in) :: flow
       integer(c_int32_t), intent(inout) :: used(*)
@@ -112,6 +120,7 @@ module hadvppm_raw
     integer(c_int) function c_line(n, dt, size, conc, wind, inv_area, face_area, flux) &
       bind(c, name="hadvppm_line")
       import
+      implicit none
       integer(c_int32_t), value :: n
       real(c_float), value :: dt, size
       real(c_float), intent(inout) :: conc(*), flux(*)
@@ -120,56 +129,67 @@ module hadvppm_raw
 
     integer(c_int) function c_pin(solver, array, bytes) bind(c, name="hadvppm_pin")
       import
+      implicit none
       type(c_ptr), value :: solver, array
       integer(c_size_t), value :: bytes
     end function c_pin
 
     integer(c_int) function c_unpin(solver, array) bind(c, name="hadvppm_unpin")
       import
+      implicit none
       type(c_ptr), value :: solver, array
     end function c_unpin
 
     integer(c_int) function c_last_timings(solver, timings) bind(c, name="hadvppm_last_timings")
       import
+      implicit none
       type(c_ptr), value :: solver
       type(hadvppm_timings), intent(inout) :: timings
     end function c_last_timings
 
     integer(c_int) function c_step_file_write(path, file) bind(c, name="hadvppm_step_file_write")
       import
+      implicit none
       character(kind=c_char), intent(in) :: path(*)
       type(c_step_file), intent(in) :: file
     end function c_step_file_write
 
     type(c_ptr) function c_backend(solver) bind(c, name="hadvppm_backend")
       import
+      implicit none
       type(c_ptr), value :: solver
     end function c_backend
 
     type(c_ptr) function c_device_name(solver) bind(c, name="hadvppm_device_name")
       import
+      implicit none
       type(c_ptr), value :: solver
     end function c_device_name
 
     integer(c_int32_t) function c_on_gpu(solver) bind(c, name="hadvppm_on_gpu")
       import
+      implicit none
       type(c_ptr), value :: solver
     end function c_on_gpu
 
     integer(c_int32_t) function c_flushes_subnormals() bind(c, name="hadvppm_flushes_subnormals")
       import
+      implicit none
     end function c_flushes_subnormals
 
     type(c_ptr) function c_version() bind(c, name="hadvppm_version")
       import
+      implicit none
     end function c_version
 
     type(c_ptr) function c_last_error() bind(c, name="hadvppm_last_error")
       import
+      implicit none
     end function c_last_error
 
     integer(c_size_t) function c_length(text) bind(c, name="strlen")
       import
+      implicit none
       type(c_ptr), value :: text
     end function c_length
   end interface
@@ -331,8 +351,9 @@ contains
     conc_address = c_null_ptr
     mass_address = c_null_ptr
     call require_shape("conc", shape(conc), [cells, size(conc, 4)], fault)
-    if (present(boundary_mass)) &
+    if (present(boundary_mass)) then
       call require_shape("boundary_mass", shape(boundary_mass), [2, 4, size(conc, 4)], fault)
+    end if
     if (fault /= "" .or. size(conc, 4) == 0) return
     conc_address = c_loc(conc(1, 1, 1, 1))
     if (to_be_copied("conc", is_contiguous(conc), copies%of_fields, fault)) then
@@ -422,7 +443,8 @@ contains
     type(c_grid) :: grid
 
     fault = ""
-    call require(.not. c_associated(solver%handle), "the solver is in use; finalise it first", fault)
+    call require(.not. c_associated(solver%handle), "the solver is in use; finalise it first", &
+                 fault)
     call require_shape("dx", shape(dx), [ny], fault)
     if (present(map_scale)) call require_shape("map_scale", shape(map_scale), [nx, ny], fault)
     if (present(halo)) call require_shape("halo", shape(halo), [4], fault)
@@ -580,7 +602,7 @@ contains
     copies%of_mass = how /= started_step
     given = [present(dt), present(u), present(v), present(depth)]
     call require(all(given) .or. .not. (any(given) .or. present(substeps)), &
-                 "pass dt, u, v and depth together, or none of them to use the prepared flow", fault)
+                 "pass dt, u, v and depth together, or none of them for the prepared flow", fault)
     flow_address = c_null_ptr
     if (all(given)) then
       flow = flow_from(solver%cells, dt, u, v, depth, substeps, copies, fault)
@@ -599,8 +621,9 @@ contains
     case default
       status = c_step(solver%handle, flow_address, conc_address, species, mass_address)
     end select
-    if (status == hadvppm_ok .and. how /= started_step) &
+    if (status == hadvppm_ok .and. how /= started_step) then
       call copy_results_back(copies, conc, boundary_mass)
+    end if
     call report_call(status, stat, errmsg)
   end subroutine any_step
 
@@ -659,8 +682,9 @@ contains
     character(fault_length) :: fault
 
     fault = fault_of(solver)
-    if (present(substeps_used)) &
+    if (present(substeps_used)) then
       call require_shape("substeps_used", shape(substeps_used), solver%cells(3:3), fault)
+    end if
   end function fault_of_preparing
 
   !> The device arrays must stay unchanged while the flow is in use.
@@ -729,8 +753,9 @@ contains
     integer(c_size_t) :: values
 
     values = size(array, kind=c_size_t)
-    if (can_pin(solver, values, is_contiguous(array), stat, errmsg)) &
+    if (can_pin(solver, values, is_contiguous(array), stat, errmsg)) then
       call report_call(c_pin(solver%handle, c_loc(array(1, 1, 1, 1)), 4*values), stat, errmsg)
+    end if
   end subroutine pin_4d
 
   subroutine pin_3d(solver, array, stat, errmsg)
@@ -741,8 +766,9 @@ contains
     integer(c_size_t) :: values
 
     values = size(array, kind=c_size_t)
-    if (can_pin(solver, values, is_contiguous(array), stat, errmsg)) &
+    if (can_pin(solver, values, is_contiguous(array), stat, errmsg)) then
       call report_call(c_pin(solver%handle, c_loc(array(1, 1, 1)), 4*values), stat, errmsg)
+    end if
   end subroutine pin_3d
 
   subroutine unpin_4d(solver, array, stat, errmsg)
@@ -751,8 +777,9 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
-    if (can_pin(solver, size(array, kind=c_size_t), is_contiguous(array), stat, errmsg)) &
+    if (can_pin(solver, size(array, kind=c_size_t), is_contiguous(array), stat, errmsg)) then
       call report_call(c_unpin(solver%handle, c_loc(array(1, 1, 1, 1))), stat, errmsg)
+    end if
   end subroutine unpin_4d
 
   subroutine unpin_3d(solver, array, stat, errmsg)
@@ -761,8 +788,9 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
-    if (can_pin(solver, size(array, kind=c_size_t), is_contiguous(array), stat, errmsg)) &
+    if (can_pin(solver, size(array, kind=c_size_t), is_contiguous(array), stat, errmsg)) then
       call report_call(c_unpin(solver%handle, c_loc(array(1, 1, 1))), stat, errmsg)
+    end if
   end subroutine unpin_3d
 
   subroutine hadvppm_last_timings(solver, timings, stat, errmsg)

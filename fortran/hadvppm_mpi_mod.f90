@@ -42,6 +42,7 @@ module hadvppm_mpi_mod
   interface
     integer(c_int) function c_split(block, ranks, rank) bind(c, name="hadvppm_mpi_split")
       import
+      implicit none
       type(c_block), intent(inout) :: block
       integer(c_int32_t), value :: ranks, rank
     end function c_split
@@ -49,6 +50,7 @@ module hadvppm_mpi_mod
     integer(c_int) function c_init(solver, comm, block, options, fault) &
       bind(c, name="hadvppm_mpi_init_for_fortran")
       import
+      implicit none
       type(c_ptr), intent(out) :: solver
       integer(c_int), value :: comm
       type(c_block), intent(in) :: block
@@ -59,6 +61,7 @@ module hadvppm_mpi_mod
     integer(c_int) function c_step(solver, flow, conc, species, mass, fault) &
       bind(c, name="hadvppm_mpi_step_for_fortran")
       import
+      implicit none
       type(c_ptr), value :: solver, conc, mass
       type(c_flow), intent(in) :: flow
       integer(c_int32_t), value :: species
@@ -67,22 +70,26 @@ module hadvppm_mpi_mod
 
     subroutine c_finalize(solver) bind(c, name="hadvppm_mpi_finalize")
       import
+      implicit none
       type(c_ptr), value :: solver
     end subroutine c_finalize
 
     integer(c_int) function c_last_timings(solver, timings) bind(c, name="hadvppm_mpi_last_timings")
       import
+      implicit none
       type(c_ptr), value :: solver
       type(hadvppm_mpi_timings), intent(inout) :: timings
     end function c_last_timings
 
     type(c_ptr) function c_backend(solver) bind(c, name="hadvppm_mpi_backend")
       import
+      implicit none
       type(c_ptr), value :: solver
     end function c_backend
 
     type(c_ptr) function c_last_error() bind(c, name="hadvppm_mpi_last_error")
       import
+      implicit none
     end function c_last_error
   end interface
 
@@ -132,7 +139,8 @@ contains
     type(c_ptr) :: handle
 
     fault = ""
-    call require(.not. c_associated(solver%handle), "the solver is in use; finalise it first", fault)
+    call require(.not. c_associated(solver%handle), "the solver is in use; finalise it first", &
+                 fault)
     call require_shape("dx", shape(dx), [ny], fault)
     allocate (widths, source=dx)
     block = c_block(c_sizeof(block), to_int32(domain), to_int32(origin), to_int32([nx, ny, nz]), &

@@ -63,7 +63,8 @@ hadvppm_status hadvppm_create_cpu_backend(void **state, const cpu_kernels *kerne
 
 static layer_flow layer_of(const checked_grid *grid, const flow_fields *flow, int64_t layer) {
     const size_t offset = (size_t)layer * grid->plane;
-    return (layer_flow){.u = flow->u + offset, .v = flow->v + offset, .depth = flow->depth + offset};
+    return (layer_flow){
+        .u = flow->u + offset, .v = flow->v + offset, .depth = flow->depth + offset};
 }
 
 typedef struct {

@@ -44,10 +44,9 @@ static hadvppm_status refuse(hadvppm_solver *solver, extreme at, const char *com
         if ((bits & at.compared_bits) == at.bits)
             break;
     }
-    return hadvppm_fail(
-        HADVPPM_BAD_FLOW, "%s at column %lld, row %lld, layer %d (from 0) is %g%s", at.name,
-        (long long)i + grid->origin[0], (long long)at.row + grid->origin[1], at.layer, row[i],
-        complaint);
+    return hadvppm_fail(HADVPPM_BAD_FLOW, "%s at column %lld, row %lld, layer %d (from 0) is %g%s",
+                        at.name, (long long)i + grid->origin[0],
+                        (long long)at.row + grid->origin[1], at.layer, row[i], complaint);
 }
 
 static const row_extremes *layer_rows(const hadvppm_solver *solver, int32_t layer) {
@@ -55,13 +54,23 @@ static const row_extremes *layer_rows(const hadvppm_solver *solver, int32_t laye
 }
 
 static extreme fastest_u(const hadvppm_solver *solver, int32_t row, int32_t layer) {
-    return (extreme){"u",       solver->given.u, u_read(&solver->grid, row),
-                     layer_rows(solver, layer)[row].fastest_u, INT32_MAX, row, layer};
+    return (extreme){"u",
+                     solver->given.u,
+                     u_read(&solver->grid, row),
+                     layer_rows(solver, layer)[row].fastest_u,
+                     INT32_MAX,
+                     row,
+                     layer};
 }
 
 static extreme fastest_v(const hadvppm_solver *solver, int32_t row, int32_t layer) {
-    return (extreme){"v",       solver->given.v, v_read(&solver->grid, row),
-                     layer_rows(solver, layer)[row].fastest_v, INT32_MAX, row, layer};
+    return (extreme){"v",
+                     solver->given.v,
+                     v_read(&solver->grid, row),
+                     layer_rows(solver, layer)[row].fastest_v,
+                     INT32_MAX,
+                     row,
+                     layer};
 }
 
 static hadvppm_status check_values(hadvppm_solver *solver, int32_t layer) {
@@ -110,7 +119,8 @@ static hadvppm_status check_courant(hadvppm_solver *solver, int32_t layer, int32
         if (needed <= HADVPPM_MAX_SUBSTEPS)
             (void)snprintf(remedy, sizeof remedy, "use %d sub-steps in that layer", needed);
         else
-            (void)snprintf(remedy, sizeof remedy, "shorten dt, as a layer takes at most %d sub-steps",
+            (void)snprintf(remedy, sizeof remedy,
+                           "shorten dt, as a layer takes at most %d sub-steps",
                            HADVPPM_MAX_SUBSTEPS);
         (void)snprintf(complaint, sizeof complaint,
                        " and gives Courant number %.7g with %d sub-step%s; %s",

@@ -52,7 +52,8 @@ hadvppm_status hadvppm_load_gpu_backend(gpu_vendor vendor, const backend **gpu) 
     void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     const gpu_module *module = handle ? dlsym(handle, "hadvppm_gpu_module") : NULL;
     if (!module)
-        return hadvppm_fail(HADVPPM_NO_BACKEND, "back end %s cannot be loaded: %s", name, dlerror());
+        return hadvppm_fail(HADVPPM_NO_BACKEND, "back end %s cannot be loaded: %s", name,
+                            dlerror());
     if (strcmp(module->version, MODULE_VERSION) != 0)
         return hadvppm_fail(HADVPPM_NO_BACKEND,
                             "%s is from hadvppm %s, but the library is version " MODULE_VERSION

@@ -17,10 +17,11 @@ static int32_t cells_not_owned(int32_t halo) { return halo > 1 ? halo : 1; }
 
 static hadvppm_status check_shape(const hadvppm_grid *g) {
     if (g->nx < 4 || g->ny < 4 || g->nz < 1)
-        return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
-                            "the grid has nx = %d, ny = %d, nz = %d; it needs at least 4 cells in x "
-                            "and in y, and 1 layer",
-                            g->nx, g->ny, g->nz);
+        return hadvppm_fail(
+            HADVPPM_BAD_ARGUMENT,
+            "the grid has nx = %d, ny = %d, nz = %d; it needs at least 4 cells in x "
+            "and in y, and 1 layer",
+            g->nx, g->ny, g->nz);
     if (g->nx > LONGEST_LINE || g->ny > LONGEST_LINE ||
         (size_t)g->nx * (size_t)g->ny > MOST_CELLS / (size_t)g->nz)
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
@@ -32,10 +33,9 @@ static hadvppm_status check_shape(const hadvppm_grid *g) {
                                 side, g->halo[side]);
     if (cells_not_owned(g->halo[WEST]) >= g->nx - cells_not_owned(g->halo[EAST]) ||
         cells_not_owned(g->halo[SOUTH]) >= g->ny - cells_not_owned(g->halo[NORTH]))
-        return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
-                            "halos of %d, %d, %d and %d cells leave no owned cell in %d x %d",
-                            g->halo[WEST], g->halo[EAST], g->halo[SOUTH], g->halo[NORTH], g->nx,
-                            g->ny);
+        return hadvppm_fail(
+            HADVPPM_BAD_ARGUMENT, "halos of %d, %d, %d and %d cells leave no owned cell in %d x %d",
+            g->halo[WEST], g->halo[EAST], g->halo[SOUTH], g->halo[NORTH], g->nx, g->ny);
     return HADVPPM_OK;
 }
 

@@ -15,8 +15,9 @@ static hadvppm_status read_options(hadvppm_options *options, const hadvppm_optio
     if (given)
         RETURN_ON_FAILURE(READ_SIZED(hadvppm_options, mass_map_power, options, given));
     if (options->threads < 0 || options->threads > MOST_THREADS)
-        return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "threads is %d; use 1 to %d, or 0 for the default",
-                            options->threads, MOST_THREADS);
+        return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
+                            "threads is %d; use 1 to %d, or 0 for the default", options->threads,
+                            MOST_THREADS);
     if (options->mass_map_power < 0 || options->mass_map_power > 2)
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "mass_map_power is %d; use 0, 1 or 2",
                             options->mass_map_power);
@@ -99,8 +100,8 @@ hadvppm_status hadvppm_check_ready(const hadvppm_solver *solver) {
 hadvppm_status hadvppm_check_ready_gpu(const hadvppm_solver *solver, const char *call) {
     RETURN_ON_FAILURE(hadvppm_check_ready(solver));
     if (solver->kernels)
-        return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "%s needs a GPU, and this solver runs on %s", call,
-                            solver->names.backend);
+        return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "%s needs a GPU, and this solver runs on %s",
+                            call, solver->names.backend);
     return HADVPPM_OK;
 }
 

@@ -82,10 +82,9 @@ static hadvppm_status read_header(FILE *in, const char *path, header *h, size_t 
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "%s is corrupt: %s", path, fault);
     const size_t expected = sizeof *h + *total, actual = (size_t)file.st_size;
     if (actual != expected)
-        return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
-                            "%s is %s: it has %zu bytes, and its header describes %zu", path,
-                            actual < expected ? "truncated or corrupt" : "corrupt", actual,
-                            expected);
+        return hadvppm_fail(
+            HADVPPM_BAD_ARGUMENT, "%s is %s: it has %zu bytes, and its header describes %zu", path,
+            actual < expected ? "truncated or corrupt" : "corrupt", actual, expected);
     return HADVPPM_OK;
 }
 
@@ -97,7 +96,8 @@ static hadvppm_status read_open_file(FILE *in, const char *path, hadvppm_step_fi
     const size_t padding = total % sizeof(double);
     hadvppm_step_file *step = malloc(sizeof *step + padding + total);
     if (!step)
-        return hadvppm_fail(HADVPPM_NO_MEMORY, "out of memory for the %zu bytes of %s", total, path);
+        return hadvppm_fail(HADVPPM_NO_MEMORY, "out of memory for the %zu bytes of %s", total,
+                            path);
     char *next = (char *)(step + 1) + padding;
     if (fread(next, 1, total, in) != total) {
         free(step);
@@ -181,8 +181,8 @@ static hadvppm_status replace_file(const char *path, const header *h,
 }
 
 hadvppm_status hadvppm_step_file_write(const char *path, const hadvppm_step_file *file) {
-    static const char *const NAMES[ARRAYS] = {
-        "substeps", "dx", "map_scale", "depth", "u", "v", "conc", "result", "boundary_mass"};
+    static const char *const NAMES[ARRAYS] = {"substeps", "dx",   "map_scale", "depth",        "u",
+                                              "v",        "conc", "result",    "boundary_mass"};
     REQUIRE_POINTER(path);
     REQUIRE_POINTER(file);
     hadvppm_step_file f;

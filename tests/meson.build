@@ -29,4 +29,6 @@ endif
 if not meson.is_cross_build()
   subdir('bench')
   subdir('camx')
+  subdir('python')
+  subdir('installed')
 endif

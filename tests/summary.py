@@ -1,26 +1,35 @@
 """Counts the tests in Meson build folders, and names those that failed or were skipped."""
 
+import argparse
 import json
 import sys
 from pathlib import Path
 
 
-def main(folders):
-    logs = [Path(folder, "meson-logs", "testlog.json") for folder in folders]
-    tests = [json.loads(line) for log in logs for line in log.read_text().splitlines()]
-    passed = failed = 0
-    for test in tests:
-        name = test["name"].split(" / ")[-1]
-        if test["result"] == "OK":
-            passed += 1
-        elif test["result"] == "SKIP":
-            print(f"skipped {name}: {test['stdout'].strip()}")
-        else:
-            failed += 1
-            print(f"FAILED {name}")
-    print(f"{passed} passed, {failed} failed")
-    return failed > 0 or passed == 0
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="+")
+    parser.add_argument("--failed", action="append", default=[], help="another failure's name")
+    given = parser.parse_args()
+    passed, failed = 0, given.failed
+    for folder in given.folders:
+        log = Path(folder, "meson-logs", "testlog.json")
+        if not log.exists():
+            failed.append(f"to run the tests in {folder}")
+            continue
+        for test in map(json.loads, log.read_text(encoding="utf-8").splitlines()):
+            name = test["name"].split(" / ")[-1]
+            if test["result"] == "OK":
+                passed += 1
+            elif test["result"] == "SKIP":
+                print(f"skipped {name}: {test['stdout'].strip()}")
+            else:
+                failed.append(name)
+    for name in failed:
+        print("FAILED", name)
+    print(f"{passed} passed, {len(failed)} failed")
+    return bool(failed) or passed == 0
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main())

@@ -16,16 +16,16 @@ module hadvppm_camx
 
   integer, parameter :: checks_needed = 3
 
-  character(7), save :: mode = ""
-  logical, save :: proven = .false., disproven = .false., aside_logged = .false.
+  character(7) :: mode = ""
+  logical :: proven = .false., disproven = .false., aside_logged = .false.
   !> Threads read this. It changes only between their parallel regions.
-  logical, save :: lines_on = .false.
+  logical :: lines_on = .false.
 
   ! What hadvppm_camx_step leaves for hadvppm_camx_compare.
-  type(grid_state), pointer, save :: grid => null()
-  type(trial), allocatable, save :: under_way
-  type(step_inputs), allocatable, save :: inputs
-  integer, save :: slot
+  type(grid_state), pointer :: grid => null()
+  type(trial), allocatable :: under_way
+  type(step_inputs), allocatable :: inputs
+  integer :: slot
 
 contains
 
@@ -105,10 +105,11 @@ contains
     grid%steps = grid%steps + 1
     halo = merge(0, [ia - 1, nx - iz, ja - 1, ny - jz], btest(edges, [0, 1, 2, 3]))
     slot = slot_of(grid, conc(1, 1, 1, 1))
-    checking = mode == "verify" .or. (mode == "checked" .and. grid%checks_passed(slot) < checks_needed)
+    checking = mode == "verify" .or. &
+               (mode == "checked" .and. grid%checks_passed(slot) < checks_needed)
     if (capturing .and. (checking .or. grid%steps == 1)) call keep_inputs()
-    if (.not. has_solver(grid, nz, halo, [i0, j0], dx, dy, map_scale, mass_map_power, trim(mode))) &
-      return
+    if (.not. has_solver(grid, nz, halo, [i0, j0], dx, dy, map_scale, mass_map_power, &
+                         trim(mode))) return
     if (probing) call say_aside_once("source apportionment, sensitivities and process analysis "// &
                                      "keep CAMx's own sweeps; only the line solver can be faster")
     if (probing .and. .not. checking) then
@@ -144,8 +145,9 @@ contains
         message = "there is no memory for the copy of conc that a check needs"
         if (.not. room_for_trial(under_way, advected, totals)) status = hadvppm_no_memory
       end if
-      if (status == hadvppm_ok) &
+      if (status == hadvppm_ok) then
         call hadvppm_step(grid%solver, advected, dt, u, v, depth, substeps, mass, status, message)
+      end if
       if (status /= hadvppm_ok) then
         if (checking) deallocate (under_way)
         call note_refusal(grid, status, message)
@@ -190,8 +192,9 @@ contains
     if (allocated(under_way)) then
       same = agrees(under_way, "grid "//text_of(grid%number)//" step "//text_of(grid%steps), &
                     conc(1, 1, 1, skipped + 1), fluxes(skipped + 1:, :))
-      if (allocated(inputs) .and. (grid%steps == 1 .or. .not. same)) &
+      if (allocated(inputs) .and. (grid%steps == 1 .or. .not. same)) then
         call capture(inputs, conc(1, 1, 1, skipped + 1), under_way%mass)
+      end if
       call note_outcome(same)
     else if (allocated(inputs)) then
       if (grid%steps == 1) call capture(inputs)

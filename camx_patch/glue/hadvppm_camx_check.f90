@@ -32,7 +32,8 @@ contains
 
     do side = 1, 4
       do way = 1, 2
-        fluxes(:, column(way, side)) = fluxes(:, column(way, side)) + sign_of(way)*mass(way, side, :)
+        fluxes(:, column(way, side)) = fluxes(:, column(way, side)) + &
+                                       sign_of(way)*mass(way, side, :)
       end do
     end do
   end subroutine add_to_fluxes
@@ -44,10 +45,10 @@ contains
     real(c_double), intent(in) :: fluxes(:, :)
     integer :: failed
 
-    allocate (t%conc(size(conc, 1), size(conc, 2), size(conc, 3), size(conc, 4)), &
-              t%mass(2, 4, size(conc, 4)), t%fluxes_before(size(conc, 4), 8), stat=failed)
+    allocate (t%conc(size(conc, 1), size(conc, 2), size(conc, 3), size(conc, 4)), stat=failed)
     room_for_trial = failed == 0
     if (.not. room_for_trial) return
+    allocate (t%mass(2, 4, size(conc, 4)), t%fluxes_before(size(conc, 4), 8))
     t%conc(:, :, :, :) = conc
     t%fluxes_before(:, :) = fluxes
   end function room_for_trial

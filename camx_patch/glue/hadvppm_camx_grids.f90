@@ -22,8 +22,8 @@ module hadvppm_camx_grids
     type(grid_state), pointer :: next => null()
   end type grid_state
 
-  type(grid_state), pointer, save :: grids => null()
-  logical, save :: backend_logged = .false.
+  type(grid_state), pointer :: grids => null()
+  logical :: backend_logged = .false.
 
 contains
 

@@ -18,48 +18,56 @@ module hadvppm_camx_records
     real(c_float), allocatable :: conc(:, :, :, :)
   end type step_inputs
 
-  integer, save :: log_unit, rank
-  character(:), allocatable, save :: timings_path, capture_folder
-  logical, save :: capturing = .false., timing = .false.
+  integer :: log_unit, rank
+  character(:), allocatable :: timings_path, capture_folder
+  logical :: capturing = .false., timing = .false.
 
   interface
     subroutine camxerr()
+      implicit none
     end subroutine camxerr
 
     type(c_ptr) function fopen(path, mode) bind(c)
       import
+      implicit none
       character(kind=c_char), intent(in) :: path(*), mode(*)
     end function fopen
 
     integer(c_int) function fileno(file) bind(c)
       import
+      implicit none
       type(c_ptr), value :: file
     end function fileno
 
     integer(c_int) function flock(descriptor, operation) bind(c)
       import
+      implicit none
       integer(c_int), value :: descriptor, operation
     end function flock
 
     integer(c_long) function lseek(descriptor, offset, whence) bind(c)
       import
+      implicit none
       integer(c_int), value :: descriptor, whence
       integer(c_long), value :: offset
     end function lseek
 
     integer(c_int) function fputs(text, file) bind(c)
       import
+      implicit none
       character(kind=c_char), intent(in) :: text(*)
       type(c_ptr), value :: file
     end function fputs
 
     integer(c_int) function fclose(file) bind(c)
       import
+      implicit none
       type(c_ptr), value :: file
     end function fclose
 
     integer(c_int) function mkdir(path, mode) bind(c)
       import
+      implicit none
       character(kind=c_char), intent(in) :: path(*)
       integer(c_int), value :: mode
     end function mkdir
@@ -126,8 +134,9 @@ contains
     appended = c_associated(file)
     if (.not. appended) return
     status = flock(fileno(file), lock_exclusive)
-    if (lseek(fileno(file), 0_c_long, seek_end) == 0) &
+    if (lseek(fileno(file), 0_c_long, seek_end) == 0) then
       status = fputs(heading//new_line("a")//c_null_char, file)
+    end if
     status = fputs(row//new_line("a")//c_null_char, file)
     appended = fclose(file) == 0
   end function appended

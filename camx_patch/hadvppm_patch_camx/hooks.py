@@ -72,7 +72,7 @@ def find_map_power(routine: Routine, sweeps: List[str]) -> int:
 
 
 def probing_test(names: Set[str]) -> str:
-    tools = [name for name in ("lddm", "lhddm", "lipr") if name in names]
+    tools: List[str] = [name for name in ("lddm", "lhddm", "lipr") if name in names]
     if "ltrace" in names:
         reactive = [name for name in ("rtrac", "rtcmc") if {name, "tectyp"} <= names]
         terms = ["ltrace"] + [f"tectyp .ne. {name}" for name in reactive]

@@ -58,7 +58,7 @@ def listing_of(text: str, routine: str, path: Path) -> Listing:
 
 
 def source_of(text: str, routine: str, path: Path, tree: Path) -> Path:
-    values = {variable: value for variable, value in assignments(text)}
+    values = dict(assignments(text))
     prefix = listing_of(text, routine, path).prefix
     for _ in range(DEEPEST_VARIABLE):
         prefix = VARIABLE.sub(lambda use: values.get(use.group(1), "."), prefix)

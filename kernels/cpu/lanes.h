@@ -51,7 +51,8 @@ KERNEL_INLINE void lanes_store(float *to, lanes x, ptrdiff_t count) {
 }
 
 /* Runs the statements on the vectors that cover 0..length-1, with i as the first index and n as
- * the number of lanes. The last vector overlaps the one before, so running twice must be harmless. */
+ * the number of lanes. The last vector overlaps the one before, so running twice must be harmless.
+ */
 #define FOR_LANES(i, n, length, ...)                                                               \
     do {                                                                                           \
         const ptrdiff_t last_vector_ = (ptrdiff_t)(length)-WIDTH;                                  \

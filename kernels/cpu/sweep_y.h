@@ -84,25 +84,25 @@ KERNEL_INLINE void find_row_face_values(float *e, const y_sweep *y, const checke
     const ptrdiff_t ny = grid->ny, pitch = y->pitch;
     float *const s = y->slopes;
     if (j < 0 || j == ny - 1) {
-        FOR_PADDED_ROW (i, n, pitch)
+        FOR_PADDED_ROW(i, n, pitch)
             STORE(e, lanes_of(NAN));
         return;
     }
     const float *c = old_row(y, grid, plane, j), *next = old_row(y, grid, plane, j + 1);
     if (j == 0 || j == ny - 2) {
-        FOR_PADDED_ROW (i, n, pitch)
+        FOR_PADDED_ROW(i, n, pitch)
             STORE(e, LOAD(j == 0 ? next : c));
         return;
     }
     const float *after = old_row(y, grid, plane, j + 2);
     if (j == 1 || j == ny - 3) {
-        FOR_PADDED_ROW (i, n, pitch) {
+        FOR_PADDED_ROW(i, n, pitch) {
             STORE(e, MEAN_FACE_VALUE(LOAD(c), LOAD(next)));
             STORE(s, slope(LOAD(c), LOAD(next), LOAD(after)));
         }
         return;
     }
-    FOR_PADDED_ROW (i, n, pitch) {
+    FOR_PADDED_ROW(i, n, pitch) {
         const lanes next_s = slope(LOAD(c), LOAD(next), LOAD(after));
         STORE(e, face_value(LOAD(c), LOAD(next), LOAD(s), next_s));
         STORE(s, next_s);
@@ -112,8 +112,9 @@ KERNEL_INLINE void find_row_face_values(float *e, const y_sweep *y, const checke
 static void add_row_mass(double *mass, const y_sweep *y, const checked_grid *grid, int side,
                          const float *transports) {
     const int32_t first = grid->swept_columns.first;
-    add_edge_mass(mass, grid, side, (edge){transports, y->dy, y->edge_map[side - SOUTH]},
-                  (index_range){grid->owned_columns.first - first, grid->owned_columns.end - first});
+    add_edge_mass(
+        mass, grid, side, (edge){transports, y->dy, y->edge_map[side - SOUTH]},
+        (index_range){grid->owned_columns.first - first, grid->owned_columns.end - first});
 }
 
 static void sweep_y(const y_sweep *y, const checked_grid *grid, float *plane,
@@ -130,11 +131,11 @@ static void sweep_y(const y_sweep *y, const checked_grid *grid, float *plane,
         const geometry g = row_geometry(y, j);
         const float *c = old_row(y, grid, plane, j), *next_c = old_row(y, grid, plane, j + 1);
         find_row_face_values(next_e, y, grid, plane, j + 1);
-        FOR_PADDED_ROW (i, n, pitch)
+        FOR_PADDED_ROW(i, n, pitch)
             store_parabola(p, i, n,
                            limited(upwind(lanes_backward(LOAD(g.courant)), LOAD(c), LOAD(next_c),
                                           LOAD(previous_e), LOAD(e), LOAD(next_e))));
-        FOR_PADDED_ROW (i, n, pitch)
+        FOR_PADDED_ROW(i, n, pitch)
             STORE(t, load_transport(p, g, i, n));
         if (j == 0)
             add_row_mass(mass, y, grid, SOUTH, t);

@@ -11,8 +11,8 @@ static size_t scratch_bytes(const checked_grid *grid) {
     return (size_t)counter.used * sizeof(float);
 }
 
-static void advect(void *scratch, const checked_grid *grid, const layer_flow *flow,
-                   const plane_set *planes) {
+__attribute__((nonnull)) static void advect(void *scratch, const checked_grid *grid,
+                                            const layer_flow *flow, const plane_set *planes) {
     arena memory = {scratch, 0};
     const x_sweep x = take_x_sweep(&memory, grid);
     const y_sweep y = take_y_sweep(&memory, grid);

@@ -26,7 +26,8 @@ class BatchBuffers {
         conc_bytes = on_device ? 0 : plane_bytes;
         if (device_bytes_per_plane() > limit)
             fail(HADVPPM_NO_MEMORY,
-                 "one plane needs %zu bytes of batch buffers, but device_memory allows %zu; raise it",
+                 "one plane needs %zu bytes of batch buffers, but device_memory allows %zu; raise "
+                 "it",
                  device_bytes_per_plane(), limit);
         for (size_t budget = affordable;; budget = device_need() / 2) {
             plan(planes, budget, on_device);

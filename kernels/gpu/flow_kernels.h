@@ -57,8 +57,8 @@ __global__ void __launch_bounds__(GEOMETRY_THREADS) load_geometry(const FlowArgu
         const size_t face = entry % faces, strip = entry / faces % sweep.strips;
         const size_t layer = entry / faces / sweep.strips;
         // Threads past the last line repeat it; their results are not stored.
-        const size_t line = min(int32_t(sweep.lines.first + strip * STRIP_LINES + lane),
-                                sweep.lines.end - 1);
+        const size_t line =
+            min(int32_t(sweep.lines.first + strip * STRIP_LINES + lane), sweep.lines.end - 1);
         const size_t j = direction == X ? line : face, i = direction == X ? face : line;
         const size_t cell = layer * grid.plane + j * grid.nx + i;
         const float *h = a.depth + cell, *m = grid.map_scale + j * grid.nx + i, *dx = grid.dx + j;

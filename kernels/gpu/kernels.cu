@@ -34,10 +34,12 @@ gpu_error launch_probe(gpu_stream stream) { return launch(do_nothing, 1, 1, 0, s
 
 gpu_error launch_survey(FlowArguments a, gpu_stream stream) {
     const size_t rows = size_t(a.on.grid.ny) * a.on.grid.nz;
-    return launch(survey_rows, std::min(blocks_for(rows, 2), MOST_BLOCKS), SURVEY_THREADS, a, stream);
+    return launch(survey_rows, std::min(blocks_for(rows, 2), MOST_BLOCKS), SURVEY_THREADS, a,
+                  stream);
 }
 
-template <Direction direction> gpu_error launch_geometry(const FlowArguments &a, gpu_stream stream) {
+template <Direction direction>
+gpu_error launch_geometry(const FlowArguments &a, gpu_stream stream) {
     const SweepShape &shape = a.on.sweeps[direction];
     const size_t entries = size_t(shape.cells - 1) * shape.strips * a.on.grid.nz;
     const size_t blocks = blocks_for(entries, GEOMETRY_THREADS / STRIP_LINES);

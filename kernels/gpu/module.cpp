@@ -76,7 +76,8 @@ void check_place(const Solver &solver, const char *name, const void *array, plac
     const MemoryKind kind = memory_kind(array);
     const bool in_device = kind.type == MemoryKind::DEVICE;
     if (!where.on_device && in_device)
-        fail(HADVPPM_BAD_ARGUMENT, "%s is in device memory; use the call that ends in _device", name);
+        fail(HADVPPM_BAD_ARGUMENT, "%s is in device memory; use the call that ends in _device",
+             name);
     if (where.on_device && !in_device && kind.type != MemoryKind::MANAGED)
         fail(HADVPPM_BAD_ARGUMENT, "%s is in host memory; use the call without _device", name);
     if (in_device && kind.device != solver.device)
@@ -162,7 +163,8 @@ hadvppm_status wait(void *state, hadvppm_timings *timings, double *ended) {
 }
 
 hadvppm_status pin(void *state, const void *array, size_t bytes) {
-    return call(state, [&] { solver_of(state).pins.emplace(array, Registration::pin(array, bytes)); });
+    return call(state,
+                [&] { solver_of(state).pins.emplace(array, Registration::pin(array, bytes)); });
 }
 
 hadvppm_status unpin(void *state, const void *array) {

@@ -43,7 +43,8 @@ class Pipeline {
         size_t turn = 0;
         for (size_t first = 0; first < planes; first += buffers.batch_planes, turn++) {
             retire(turn % slots, job);
-            submit(turn % slots, kernels, job, first, std::min(buffers.batch_planes, planes - first));
+            submit(turn % slots, kernels, job, first,
+                   std::min(buffers.batch_planes, planes - first));
         }
         for (size_t n = 0; n < slots; n++) // oldest first, which fixes the order of the sums
             retire((turn + n) % slots, job);
@@ -51,11 +52,11 @@ class Pipeline {
     }
 
     void copy(const hadvppm_copy *copies, int count) {
-        const gpu_stream streams[] = {up.get(), down.get()};
+        const auto stream = [&](int n) { return n == 0 ? up.get() : down.get(); };
         for (int n = 0; n < count; n++)
-            check(queue_copy(copies[n].to, copies[n].from, copies[n].bytes, streams[n]), "copy");
+            check(queue_copy(copies[n].to, copies[n].from, copies[n].bytes, stream(n)), "copy");
         for (int n = 0; n < count; n++)
-            check(GPU(StreamSynchronize)(streams[n]), "copy");
+            check(GPU(StreamSynchronize)(stream(n)), "copy");
     }
 
     // After a failure: nothing queued may touch the caller's arrays once the call has returned.

@@ -36,7 +36,8 @@ template <typename T> using PinnedArray = std::unique_ptr<T, FreePinned>;
 using Stream = std::unique_ptr<std::remove_pointer_t<gpu_stream>, DestroyStream>;
 using Event = std::unique_ptr<std::remove_pointer_t<GPU(Event_t)>, DestroyEvent>;
 
-inline void check_allocation(gpu_error error, size_t bytes, const char *where, const char *purpose) {
+inline void check_allocation(gpu_error error, size_t bytes, const char *where,
+                             const char *purpose) {
     char action[200];
     (void)snprintf(action, sizeof action, "allocate %zu bytes of %s memory for %s", bytes, where,
                    purpose);

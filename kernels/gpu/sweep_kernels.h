@@ -116,7 +116,8 @@ __global__ void SWEEP_BOUNDS(SWEEP_THREADS) sweep(const BatchArguments a) {
 
     for (double &mass : masses[slot][lane])
         mass = 0;
-    float *origin = a.conc + plane * grid.plane + size_t(first_line) * (direction == X ? grid.nx : 1);
+    float *origin =
+        a.conc + plane * grid.plane + size_t(first_line) * (direction == X ? grid.nx : 1);
     sweep_all_substeps<direction>({origin, size_t(grid.nx), lines, tiles[slot]},
                                   line_of<direction>(a.on, layer, strip, lane, masses[slot][lane]),
                                   a.on.substeps[layer]);

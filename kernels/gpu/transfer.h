@@ -17,7 +17,8 @@ class Transfer {
   public:
     // The buffer is as large as the piece, and is this transfer's until it has finished.
     Transfer(const void *host, void *device, size_t bytes, char *buffer)
-        : host(static_cast<const char *>(host)), device(static_cast<char *>(device)), buffer(buffer) {
+        : host(static_cast<const char *>(host)), device(static_cast<char *>(device)),
+          buffer(buffer) {
         for (Stretch &stretch : Registration::split(host, bytes)) {
             const bool direct = stretch.ours ? bool(stretch.registration) : host_pinned(stretch);
             parts.push_back({std::move(stretch), direct});

@@ -100,7 +100,7 @@ hadvppm_status hadvppm_mpi_lay_out(layout *made, const hadvppm_mpi_block *block,
     for (int other = 0; other < ranks; other++) {
         const relation where[] = {relate(own, blocks[other], X), relate(own, blocks[other], Y)};
         if (other != rank && where[X] != APART && where[Y] != APART)
-        made->neighbours[made->neighbour_count++] = neighbour_at(where, made->own, halo, other);
+            made->neighbours[made->neighbour_count++] = neighbour_at(where, made->own, halo, other);
     }
     return HADVPPM_OK;
 }

@@ -46,7 +46,8 @@ static hadvppm_status find_neighbours(hadvppm_mpi_solver *s, const hadvppm_mpi_b
     if (status == HADVPPM_OK) {
         note_mpi(ranks, MPI_Allgather(&own, 2 * AXES, MPI_INT32_T, blocks, 2 * AXES, MPI_INT32_T,
                                       ranks->comm));
-        status = hadvppm_mpi_agree(ranks, hadvppm_mpi_check_arrangement(blocks, ranks->size, ranks->rank));
+        status = hadvppm_mpi_agree(ranks,
+                                   hadvppm_mpi_check_arrangement(blocks, ranks->size, ranks->rank));
     }
     if (status == HADVPPM_OK) /* every rank gets the same answer */
         status = hadvppm_mpi_lay_out(&s->place, block, blocks, ranks->size, ranks->rank);
@@ -79,9 +80,12 @@ static hadvppm_status pad_grid(hadvppm_mpi_solver *s, const hadvppm_mpi_block *b
                                float *staging) {
     const layout *place = &s->place;
     const size_t cells = area(place->own), nx = (size_t)place->padded.cells[X];
-    for (size_t at = 0; at < cells; at++) {
-        staging[at] = block->map_scale ? block->map_scale[at] : 1;
-        staging[cells + at] = block->dx[at / (size_t)block->nx];
+    size_t at = 0;
+    for (int32_t j = 0; j < block->ny; j++) {
+        for (int32_t i = 0; i < block->nx; i++, at++) {
+            staging[at] = block->map_scale ? block->map_scale[at] : 1;
+            staging[cells + at] = block->dx[j];
+        }
     }
     exchange *trade = &s->trades[1];
     hadvppm_mpi_send(trade, &s->ranks, place, (cargo){{staging}, 1, 2});
@@ -103,7 +107,8 @@ static hadvppm_status pad_grid(hadvppm_mpi_solver *s, const hadvppm_mpi_block *b
 static int32_t rank_on_node(team *ranks) {
     MPI_Comm node = MPI_COMM_NULL;
     int rank = 0;
-    note_mpi(ranks, MPI_Comm_split_type(ranks->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
+    note_mpi(ranks,
+             MPI_Comm_split_type(ranks->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
     if (node != MPI_COMM_NULL) {
         note_mpi(ranks, MPI_Comm_rank(node, &rank));
         note_mpi(ranks, MPI_Comm_free(&node));
@@ -130,7 +135,8 @@ static hadvppm_status open_local_solver(hadvppm_mpi_solver *s, const hadvppm_mpi
                                .ny = padded.cells[Y],
                                .nz = s->nz,
                                .halo = {own.first[X], padded.cells[X] - own.first[X] - own.cells[X],
-                                        own.first[Y], padded.cells[Y] - own.first[Y] - own.cells[Y]},
+                                        own.first[Y],
+                                        padded.cells[Y] - own.first[Y] - own.cells[Y]},
                                .dy = block->dy,
                                .dx = s->flow + area(padded),
                                .map_scale = s->flow,
@@ -199,15 +205,17 @@ static void release(hadvppm_mpi_solver *s) {
 }
 
 static hadvppm_status init(hadvppm_mpi_solver **solver, MPI_Comm comm,
-    const hadvppm_mpi_block *block, const hadvppm_options *options, const char *fault) {
+                           const hadvppm_mpi_block *block, const hadvppm_options *options,
+                           const char *fault) {
     if (solver)
         *solver = NULL;
     hadvppm_mpi_solver made = {0};
     RETURN_ON_FAILURE(hadvppm_mpi_join(&made.ranks, comm));
     hadvppm_mpi_solver *kept = solver ? malloc(sizeof *kept) : NULL;
-    const hadvppm_status own = *fault ? BAD_ARGUMENT("%s", fault) : !solver ? BAD_ARGUMENT("solver is a null pointer")
-                               : !kept ? out_of_memory("a solver")
-                                       : HADVPPM_OK;
+    const hadvppm_status own = *fault    ? BAD_ARGUMENT("%s", fault)
+                               : !solver ? BAD_ARGUMENT("solver is a null pointer")
+                               : !kept   ? out_of_memory("a solver")
+                                         : HADVPPM_OK;
     const hadvppm_status status = set_up(&made, own, block, options);
     if (status == HADVPPM_OK && kept) {
         *kept = made;
@@ -220,14 +228,16 @@ static hadvppm_status init(hadvppm_mpi_solver **solver, MPI_Comm comm,
 }
 
 hadvppm_status hadvppm_mpi_init(hadvppm_mpi_solver **solver, MPI_Comm comm,
-    const hadvppm_mpi_block *block, const hadvppm_options *options) {
+                                const hadvppm_mpi_block *block, const hadvppm_options *options) {
     return init(solver, comm, block, options, "");
 }
 
 hadvppm_status hadvppm_mpi_init_for_fortran(hadvppm_mpi_solver **solver, int comm,
-    const hadvppm_mpi_block *block, const hadvppm_options *options, const char *fault) {
+                                            const hadvppm_mpi_block *block,
+                                            const hadvppm_options *options, const char *fault) {
     /* Converting a handle is itself an error when MPI is not running. */
-    return init(solver, hadvppm_mpi_is_running() ? MPI_Comm_f2c(comm) : MPI_COMM_NULL, block, options, fault);
+    return init(solver, hadvppm_mpi_is_running() ? MPI_Comm_f2c(comm) : MPI_COMM_NULL, block,
+                options, fault);
 }
 
 void hadvppm_mpi_finalize(hadvppm_mpi_solver *solver) {

@@ -50,7 +50,7 @@ static hadvppm_status check_own_arguments(hadvppm_mpi_solver *s, hadvppm_flow *f
         return BAD_ARGUMENT("species is %d; use 0 to %d", species, INT32_MAX / MASSES_PER_SPECIES);
     if (species > 0 && !conc)
         return BAD_ARGUMENT("conc is a null pointer");
-    if (species > s->mass_species) {
+    if (species > 0 && species > s->mass_species) {
         double *larger = realloc(s->mass, (size_t)species * MASSES_PER_SPECIES * sizeof *larger);
         if (!larger)
             return hadvppm_mpi_refuse(HADVPPM_NO_MEMORY, "out of memory for the boundary mass");
@@ -61,9 +61,10 @@ static hadvppm_status check_own_arguments(hadvppm_mpi_solver *s, hadvppm_flow *f
 }
 
 static hadvppm_status check_arguments(hadvppm_mpi_solver *s, hadvppm_flow *flow,
-                                      const hadvppm_flow *given, const float *conc,
-                                      int32_t species, const char *fault) {
-    const hadvppm_status own = *fault ? BAD_ARGUMENT("%s", fault) : check_own_arguments(s, flow, given, conc, species);
+                                      const hadvppm_flow *given, const float *conc, int32_t species,
+                                      const char *fault) {
+    const hadvppm_status own =
+        *fault ? BAD_ARGUMENT("%s", fault) : check_own_arguments(s, flow, given, conc, species);
     const setting shared[] = {{"species", species},
                               {"dt", hadvppm_mpi_bits(flow->dt)},
                               {"the choice of given or automatic sub-steps", !flow->substeps},
@@ -134,8 +135,9 @@ static hadvppm_status step_batches(hadvppm_mpi_solver *s, float *conc, int32_t s
         lap(s, &s->timings.waiting);
         /* After a failure, a rank still sends the halos that its neighbours wait for. */
         if (status == HADVPPM_OK)
-            status = computed(s, hadvppm_step(s->local, NULL, s->batch, (int32_t)(planes / s->nz),
-                                              s->mass + (size_t)(species - left) * MASSES_PER_SPECIES));
+            status =
+                computed(s, hadvppm_step(s->local, NULL, s->batch, (int32_t)(planes / s->nz),
+                                         s->mass + (size_t)(species - left) * MASSES_PER_SPECIES));
         /* No batch is larger than the first, so only a device error can stop a later one. */
         if (turn == 0 && (status = agree(s, status)) != HADVPPM_OK) {
             if (next)
@@ -161,8 +163,9 @@ static hadvppm_status total_mass(hadvppm_mpi_solver *s, int32_t species, double 
     return agree(s, HADVPPM_OK);
 }
 
-hadvppm_status hadvppm_mpi_step_for_fortran(hadvppm_mpi_solver *solver, const hadvppm_flow *flow, float *conc,
-                                int32_t species, double *boundary_mass, const char *fault) {
+hadvppm_status hadvppm_mpi_step_for_fortran(hadvppm_mpi_solver *solver, const hadvppm_flow *flow,
+                                            float *conc, int32_t species, double *boundary_mass,
+                                            const char *fault) {
     if (!solver)
         return BAD_ARGUMENT("solver is a null pointer");
     if (!hadvppm_mpi_is_running())

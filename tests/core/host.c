@@ -78,7 +78,8 @@ TEST(arrays_may_touch_unmapped_pages) {
     for (int32_t nx = 4; nx <= 36; nx++)
         for (int after = 0; after < 2; after++) {
             const int32_t halo = nx % 2;
-            test_case c = make_case((recipe){nx, 4 + nx % 3, 1, 2, .halo = {halo, halo, halo, halo}});
+            test_case c =
+                make_case((recipe){nx, 4 + nx % 3, 1, 2, .halo = {halo, halo, halo, halo}});
             hadvppm_step_file step = c.step;
             step.dx = fenced_copy(c.dx, step.ny, after);
             const float **fields[] = {&step.map_scale, &step.depth, &step.u, &step.v};

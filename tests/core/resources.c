@@ -42,7 +42,8 @@ TEST(each_failed_allocation_is_a_clean_refusal) {
     CHECK(refusals > 5 && failing_allocation >= allocations);
     failing_allocation = allocations;
     hadvppm_step_file *step;
-    CHECK_REFUSED(hadvppm_step_file_read("vectors/plumes.step", &step), HADVPPM_NO_MEMORY, "memory");
+    CHECK_REFUSED(hadvppm_step_file_read("vectors/plumes.step", &step), HADVPPM_NO_MEMORY,
+                  "memory");
     check_step(solver, &c.step);
     hadvppm_finalize(solver);
     free_case(&c);

@@ -157,9 +157,9 @@ TEST(automatic_substeps_are_the_fewest_that_keep_courant_at_a_half) {
         c.dx[j] = j == 2 ? 512 : 1024;
     memset(c.u, 0, 4 * plane * sizeof(float));
     memset(c.v, 0, 4 * plane * sizeof(float));
-    c.u[plane + 11] = -8;                    /* Courant 0.5 exactly */
-    c.v[2 * plane + 3] = nextafterf(8, 9);   /* just over */
-    c.u[3 * plane + 16] = 14;                /* 1.75, in the narrow row */
+    c.u[plane + 11] = -8;                  /* Courant 0.5 exactly */
+    c.v[2 * plane + 3] = nextafterf(8, 9); /* just over */
+    c.u[3 * plane + 16] = 14;              /* 1.75, in the narrow row */
     const int32_t expected[] = {1, 1, 2, 4};
     memcpy(c.substeps, expected, sizeof expected);
     solve_case(&c);

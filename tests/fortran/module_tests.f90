@@ -162,7 +162,8 @@ contains
     call check_refusal(hadvppm_bad_flow, "sub-steps")
     call hadvppm_step(other, conc, stat=stat, errmsg=message)
     call check_refusal(hadvppm_bad_argument, "hadvppm_init")
-    call hadvppm_init(other, s%nx, s%ny, s%nz, s%dx, s%dy, backend="mmx ", stat=stat, errmsg=message)
+    call hadvppm_init(other, s%nx, s%ny, s%nz, s%dx, s%dy, backend="mmx ", stat=stat, &
+                      errmsg=message)
     call check_refusal(hadvppm_bad_argument, "mmx")
     call hadvppm_init(other, s%nx, s%ny, s%nz, s%dx(2:), s%dy, stat=stat, errmsg=message)
     call check_refusal(hadvppm_bad_argument, "dx has shape")

@@ -64,7 +64,8 @@ TEST(one_ranks_bad_block_is_refused_by_all) {
     const hadvppm_status bad_argument = HADVPPM_BAD_ARGUMENT;
     INIT_REFUSED(bad.block.size = 8, bad_argument, "rank 2: hadvppm_mpi_block has size 8");
     INIT_REFUSED(bad.block.dx = NULL, bad_argument, "null pointer");
-    INIT_REFUSED(bad.block.ny = 6, bad_argument, "has 6 rows; with max_substeps = 2 it needs at least 7");
+    INIT_REFUSED(bad.block.ny = 6, bad_argument,
+                 "has 6 rows; with max_substeps = 2 it needs at least 7");
     INIT_REFUSED(bad.block.nx++, bad_argument, "does not lie in");
     INIT_REFUSED(bad.block.nx--, bad_argument, "line up");
     INIT_REFUSED((bad.block.origin[0] = 0, bad.block.nx = 7), bad_argument, "the same as rank");
@@ -121,7 +122,8 @@ TEST(a_full_card_changes_nothing_and_a_late_device_error_reaches_every_rank) {
     s.options.backend = rank == CULPRIT ? "cuda" : "cpu";
     hadvppm_mpi_solver *solver = open_share(&s);
     CHECK_OK(hadvppm_mpi_step(solver, &s.flow, NULL, 0, NULL));
-    STEP_REFUSED(the_double.device_limit = the_double.device_bytes + 1, HADVPPM_NO_MEMORY, "rank 2");
+    STEP_REFUSED(the_double.device_limit = the_double.device_bytes + 1, HADVPPM_NO_MEMORY,
+                 "rank 2");
     the_double.device_limit = 0;
     const long before = the_double.calls;
     CHECK_OK(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL));

@@ -37,7 +37,8 @@ static inline float *cut_block(const hadvppm_mpi_block *block, const float *whol
     float *part = allocate(planes * ny * nx, sizeof *part);
     for (size_t row = 0; row < planes * ny; row++) {
         const size_t from = row / ny * block->domain_ny + block->origin[1] + row % ny;
-        memcpy(part + row * nx, whole + from * block->domain_nx + block->origin[0], nx * sizeof *part);
+        memcpy(part + row * nx, whole + from * block->domain_nx + block->origin[0],
+               nx * sizeof *part);
     }
     return part;
 }

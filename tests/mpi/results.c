@@ -67,7 +67,8 @@ TEST(each_array_is_exchanged_once_and_the_hosts_messages_are_left_alone) {
     const hadvppm_mpi_block *b = &s.block;
     const uint64_t x_sides = (b->origin[0] > 0) + (b->origin[0] + b->nx < b->domain_nx);
     const uint64_t y_sides = (b->origin[1] > 0) + (b->origin[1] + b->ny < b->domain_ny);
-    const uint64_t halo_cells = (b->nx + 4 * x_sides) * (b->ny + 4 * y_sides) - (uint64_t)b->nx * b->ny;
+    const uint64_t halo_cells =
+        (b->nx + 4 * x_sides) * (b->ny + 4 * y_sides) - (uint64_t)b->nx * b->ny;
     CHECK(t.bytes_sent == halo_cells * b->nz * (3 + SPECIES) * sizeof(float));
     CHECK(t.messages_sent == ((1 + x_sides) * (1 + y_sides) - 1) * (1 + 3)); /* 3 batches */
     CHECK(t.computation > 0 && t.packing > 0 && t.waiting > 0);

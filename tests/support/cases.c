@@ -31,7 +31,8 @@ static float *random_wind(const test_case *made, uint64_t *state) {
     const size_t cells = field_cells(&made->step), plane = cells / made->step.nz;
     float *wind = random_array(cells, -0.85f, 0.85f, state);
     for (size_t i = 0; i < cells; i++) {
-        const float fastest = CELL / TIME_STEP * (float)made->substeps[i / plane];
+        const int32_t substeps = made->substeps[i / plane];
+        const float fastest = CELL / TIME_STEP * (float)substeps;
         wind[i] *= random_fraction(state) < 0.1f ? 0 : fastest;
     }
     return wind;

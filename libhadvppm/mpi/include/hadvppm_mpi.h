@@ -63,9 +63,13 @@ HADVPPM_API hadvppm_status hadvppm_mpi_last_timings(const hadvppm_mpi_solver *so
 
 /* For hadvppm_mpi_mod. A fault that is not empty is this rank's refusal, for all ranks to share. */
 HADVPPM_API hadvppm_status hadvppm_mpi_init_for_fortran(hadvppm_mpi_solver **solver, int comm,
-    const hadvppm_mpi_block *block, const hadvppm_options *options, const char *fault);
+                                                        const hadvppm_mpi_block *block,
+                                                        const hadvppm_options *options,
+                                                        const char *fault);
 HADVPPM_API hadvppm_status hadvppm_mpi_step_for_fortran(hadvppm_mpi_solver *solver,
-    const hadvppm_flow *flow, float *conc, int32_t species, double *boundary_mass, const char *fault);
+                                                        const hadvppm_flow *flow, float *conc,
+                                                        int32_t species, double *boundary_mass,
+                                                        const char *fault);
 
 #ifdef __cplusplus
 }

@@ -9,7 +9,7 @@
 #include <vector>
 
 struct dim3 {
-    explicit dim3(unsigned x = 1) : x(x) {}
+    explicit dim3(unsigned x = 1) noexcept : x(x) {}
     unsigned x;
 };
 

@@ -64,7 +64,7 @@ cudaError_t release(Kind kind, void *memory) {
     return releasing_call([&] {
         const Region *found = region_in(memory);
         require(found && found->begin == memory && found->kind == kind, "that is not to be freed");
-        const Region region = *found;
+        const Region region = *found; // NOLINT(clang-analyzer-core.NonNullParamChecker): required
         if (kind != REGISTERED) {
             finish_all_work();
             munmap(region.first_page(), region.page_bytes() + PAGE);

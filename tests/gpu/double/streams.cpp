@@ -32,7 +32,9 @@ std::shared_ptr<Queue> new_queue() {
     return queues.back();
 }
 
-Mark end_of(const std::shared_ptr<Queue> &queue) { return {queue, queue->done + queue->work.size()}; }
+Mark end_of(const std::shared_ptr<Queue> &queue) {
+    return {queue, queue->done + queue->work.size()};
+}
 
 void run_until(const Mark &mark) {
     while (mark.queue && mark.queue->done < mark.after) {

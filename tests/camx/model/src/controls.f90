@@ -5,13 +5,14 @@ module controls
 
   integer, parameter :: iout = 7, nrads = 2
   character(*), parameter :: rtrac = "RTRAC", rtcmc = "RTCMC"
-  integer, save :: iadvct = 3
-  logical, save :: lmpi = .false., lddm = .false., lhddm = .false., lipr = .false., ltrace = .false.
-  character(5), save :: tectyp = ""
+  integer :: iadvct = 3
+  logical :: lmpi = .false., lddm = .false., lhddm = .false., lipr = .false., ltrace = .false.
+  character(5) :: tectyp = ""
   !> Lines that the model's own solver has done.
-  integer, save :: own_lines = 0
+  integer :: own_lines = 0
 end module controls
 
+! allow(procedure-not-in-module)
 subroutine camxerr()
   implicit none
 

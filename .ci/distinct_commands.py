@@ -1,0 +1,13 @@
+"""Prints a compile database with one command for each C and C++ source, for clang-tidy."""
+
+import json
+import sys
+
+commands = json.load(sys.stdin)
+# The vector kernels are other code for each instruction set.
+distinct = {
+    (command["file"], command["output"] if command["file"].endswith("vector.c") else ""): command
+    for command in reversed(commands)
+    if command["file"].endswith((".c", ".cpp")) and "emulated" not in command["output"]
+}
+json.dump(list(distinct.values()), sys.stdout)

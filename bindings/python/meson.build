@@ -1,0 +1,5 @@
+install_subdir(
+  'hadvppm',
+  install_dir: python.get_install_dir(),
+  exclude_directories: '__pycache__',
+)

@@ -1,0 +1,73 @@
+"""An installation serves its users once the checkout is gone. Needs every optional part."""
+
+import shlex
+import shutil
+
+import checkout
+from checkout import ROOT, attempt, run
+
+PUFF = "of the puff has left"
+
+
+class Prefix(checkout.FromACheckout):
+    @classmethod
+    def install_from(cls, source):
+        cls.prefix = cls.work / "any prefix"
+        options = " ".join(["-Dauto_features=enabled", *checkout.FEW_ARCHITECTURES])
+        run(source / "run", "install", cls.prefix, BUILD_OPTIONS=options)
+
+    def flags(self, *query):
+        folder = str(self.prefix / "lib" / "pkgconfig")
+        return shlex.split(run("pkg-config", "--cflags", "--libs", *query, PKG_CONFIG_PATH=folder))
+
+    def assert_builds_and_runs(self, compiler, example, *flags):
+        run(compiler, ROOT / "examples" / example, *flags, "-lm", "-o", "puff", cwd=self.work)
+        self.assertIn(PUFF, run(self.work / "puff"))
+
+    def test_c_through_pkg_config(self):
+        self.assert_builds_and_runs("cc", "puff.c", *self.flags("hadvppm"))
+
+    def test_fortran_through_pkg_config(self):
+        self.assert_builds_and_runs("gfortran", "puff.f90", *self.flags("hadvppm-fortran"))
+
+    def test_mpi_through_pkg_config(self):
+        self.assert_builds_and_runs("mpifort", "puff_mpi.f90", *self.flags("hadvppm-mpi-fortran"))
+
+    def test_static_links(self):
+        self.assert_builds_and_runs("cc", "puff.c", "-static", *self.flags("--static", "hadvppm"))
+        flags = self.flags("--static", "hadvppm-fortran")
+        self.assert_builds_and_runs("gfortran", "puff.f90", "-static", *flags)
+
+    def test_the_installed_fortran_source(self):
+        run("gfortran", "-c", self.prefix / "share/hadvppm/hadvppm_mod.f90", cwd=self.work)
+        self.assert_builds_and_runs("gfortran", "puff.f90", "hadvppm_mod.o", *self.flags("hadvppm"))
+
+    def test_cmake(self):
+        project = shutil.copytree(ROOT / "examples", self.work / "user")
+        shutil.copy(ROOT / "tests" / "installed" / "CMakeLists.txt", project)
+        run("cmake", ".", f"-DCMAKE_PREFIX_PATH={self.prefix}", cwd=project)
+        run("cmake", "--build", project)
+        for name in ["c", "static", "fortran", "mpi"]:
+            self.assertIn(PUFF, run(project / f"puff_{name}"))
+
+    def test_the_benchmark_runs_and_finds_the_gpu_modules(self):
+        bench = [self.prefix / "bin" / "hadvppm-bench", "--size", "8x8x1x1"]
+        self.assertIn("scalar", run(*bench))
+        for vendor in ["cuda", "hip"]:
+            self.assert_module_answered(vendor, attempt(*bench, "--backend", vendor).stdout)
+
+    def test_the_patcher_points_a_model_at_the_prefix(self):
+        model = shutil.copytree(ROOT / "tests" / "camx" / "model", self.work / "model")
+        patcher = self.prefix / "bin" / "hadvppm-patch-camx"
+        digest = attempt(patcher, model).stdout.split("--accept-solver ")[1].split()[0]
+        run(patcher, model, "--accept-solver", digest)
+        run("make", cwd=model)
+        self.assertIn(str(self.prefix), run("ldd", model / "model"))
+
+    def test_only_hadvppm_names_are_exported(self):
+        libraries = ["libhadvppm.so", "libhadvppm_mpi.so", "hadvppm/hadvppm-cuda.so"]
+        for library in [*libraries, "hadvppm/hadvppm-hip.so", "libhadvppm.a"]:
+            table = "--extern-only" if library.endswith(".a") else "--dynamic"
+            names = run("nm", "-j", "--defined-only", table, self.prefix / "lib" / library).split()
+            self.assertTrue(names)
+            self.assertEqual([name for name in names if not name.startswith("hadvppm_")], [])

@@ -1,0 +1,42 @@
+"""A wheel, built from the sdist, works in a clean environment. Needs nvcc and hipcc."""
+
+import sys
+
+import checkout
+from checkout import ROOT, attempt, run
+
+REPLAY = """
+import sys, hadvppm
+step = hadvppm.read_step_file(sys.argv[1])
+grid = dict(dx=step.dx, dy=step.dy, map_scale=step.map_scale)
+with hadvppm.Solver(step.u.shape, **grid, backend=sys.argv[2]) as solver:
+    solver.step(step.conc, step.u, step.v, step.depth, step.dt, step.substeps)
+    print(solver.backend, "same bits:", (step.conc == step.result).all())
+"""
+
+
+class Wheel(checkout.FromACheckout):
+    @classmethod
+    def install_from(cls, source):
+        author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+        for command in [["init"], ["add", "."], [*author, "commit", "--message=test"]]:
+            run("git", *command, cwd=source)
+        options = [f"-Csetup-args={option}" for option in checkout.FEW_ARCHITECTURES]
+        run(sys.executable, "-m", "build", *options, cwd=source)
+        run(sys.executable, "-m", "venv", cls.work / "venv")
+        cls.python = cls.work / "venv" / "bin" / "python"
+        run(cls.python, "-m", "pip", "install", *source.glob("dist/*.whl"))
+
+    def replay(self, backend):
+        step = ROOT / "tests" / "vectors" / "plumes.step"
+        return attempt(self.python, "-c", REPLAY, step, backend, cwd=self.work).stdout
+
+    def test_a_step_gives_camxs_bits(self):
+        self.assertIn("same bits: True", self.replay("cpu"))
+
+    def test_the_gpu_modules_are_found(self):
+        for vendor in ["cuda", "hip"]:
+            self.assert_module_answered(vendor, self.replay(vendor))
+
+    def test_it_is_marked_as_typed(self):
+        self.assertTrue(list(self.work.glob("venv/lib/*/site-packages/hadvppm/py.typed")))

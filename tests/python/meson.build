@@ -1,0 +1,37 @@
+imports = run_command(
+  test_python,
+  ['-c', 'import sys, hypothesis, numpy, pytest; sys.exit(sys.version_info < (3, 10))'],
+  check: false,
+)
+python_tests = get_option('python_tests').disable_auto_if(sanitized)
+python_tests = python_tests.require(imports.returncode() == 0, error_message: imports.stderr())
+if not python_tests.allowed()
+  left_out += 'tests of the Python package: with Python 3.10 or later, pip install numpy pytest hypothesis'
+  subdir_done()
+endif
+
+python_env = {
+  'PYTHONPATH': meson.project_source_root() / 'bindings' / 'python',
+  'HADVPPM_LIBRARY': libhadvppm.full_path(),
+}
+pytest = ['-B', '-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider']
+test(
+  'Python package',
+  test_python,
+  args: pytest + files('test_solver.py', 'test_inputs.py', 'test_step_files.py', 'test_examples.py'),
+  env: python_env + {'HADVPPM_BACKEND': 'cpu'},
+  depends: libhadvppm,
+  suite: 'python',
+  kwargs: usual,
+)
+if have_double
+  test(
+    'Python package on the GPU double',
+    test_python,
+    args: pytest + files('test_solver.py'),
+    env: python_env + on_double + {'HADVPPM_BACKEND': 'cuda'},
+    depends: [libhadvppm, double_parts],
+    suite: 'python',
+    kwargs: usual,
+  )
+endif

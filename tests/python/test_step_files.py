@@ -1,0 +1,40 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import hadvppm
+
+
+def test_every_stored_step_is_written_back_byte_for_byte(vectors, tmp_path):
+    paths = sorted(vectors.glob("*.step"))
+    assert paths
+    for path in paths:
+        hadvppm.write_step_file(tmp_path / "copy.step", hadvppm.read_step_file(path))
+        assert (tmp_path / "copy.step").read_bytes() == path.read_bytes(), path.name
+
+
+@pytest.mark.parametrize("species", [(), (0,), (2,)])
+def test_inputs_are_stored_as_the_solver_takes_them(tmp_path, species):
+    conc = np.random.default_rng(0).random((*species, 2, 4, 5))
+    u = np.arange(48).reshape(2, 4, 6)
+    step = hadvppm.StepFile(conc=conc, u=u, v=0, depth=9, dt=3, substeps=2, dx=500, dy=600)
+    hadvppm.write_step_file(tmp_path / "größe.step", step)
+    stored = hadvppm.read_step_file(tmp_path / "größe.step")
+    assert_array_equal(stored.conc, conc.astype(np.float32).reshape(-1, 2, 4, 5))
+    assert_array_equal(stored.u, u[..., 1:])
+    assert_array_equal(stored.map_scale, 1)
+    assert_array_equal(stored.substeps, [2, 2])
+    assert stored.result is None and stored.boundary_mass is None
+
+
+def test_a_result_needs_its_mass(step, tmp_path):
+    step.boundary_mass = None
+    with pytest.raises(hadvppm.BadArgumentError, match="together"):
+        hadvppm.write_step_file(tmp_path / "half.step", step)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_truncated_file_is_named(vectors, tmp_path):
+    (tmp_path / "cut.step").write_bytes((vectors / "plumes.step").read_bytes()[:-1])
+    with pytest.raises(hadvppm.BadArgumentError, match=r"cut\.step"):
+        hadvppm.read_step_file(tmp_path / "cut.step")
