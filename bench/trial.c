@@ -76,6 +76,7 @@ static trial_result run(trial *t, hadvppm_solver *solver, hadvppm_flow flow, flo
         require_ok(status);
         if (note_run(&time, seconds))
             require_ok(hadvppm_last_timings(solver, &result.timings));
+        time.spent = now() - began; /* with the copies */
     }
     if (on_device)
         copy(solver, t->conc, on_device, bytes);

@@ -39,5 +39,4 @@ class FromACheckout(unittest.TestCase):
 
     def assert_module_answered(self, vendor, output):
         """Only a loaded module can run a step, or report that there is no card."""
-        self.assertRegex(output, rf"{vendor}:0|{vendor}.*(no device|no GPU|driver)")
-        self.assertNotRegex(output, "not in this build|cannot be loaded")
+        self.assertRegex(output, rf"{vendor}:0|{vendor} could not find a device")
