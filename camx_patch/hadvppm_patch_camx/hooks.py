@@ -37,7 +37,7 @@ def patch_line_solver(text: str, path: Path, accepted: Optional[str]) -> str:
         raise Refusal(
             f"{path}: the statements of hadvppm have digest {found}, not {KNOWN_SOLVER} as in "
             "CAMx 5.41, 6.00 and 7.20, so the solver has been altered. If its arithmetic is the "
-            f"same, add --accept-solver {found}, and run once with HADVPPM_CAMX=verify"
+            f"same, add --accept-solver {found} and run once with HADVPPM_CAMX=verify"
         )
     header, *body = routine.statements
     # Right after the declarations: a directive may stand before the first action.

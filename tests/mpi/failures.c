@@ -13,8 +13,8 @@ static void check_all_refuse(hadvppm_status got, hadvppm_status expected, const 
     const char *message = hadvppm_mpi_last_error();
     note_case("expected \"%s\" in \"%s\"", words, message);
     CHECK(got == expected && strstr(message, words));
-    char first[1000];
-    (void)snprintf(first, sizeof first, "%s", message);
+    char first[1000] = "";
+    strncat(first, message, sizeof first - 1);
     MPI_Bcast(first, sizeof first, MPI_CHAR, 0, MPI_COMM_WORLD);
     CHECK(strcmp(first, message) == 0);
 }
