@@ -64,15 +64,10 @@ KERNEL_INLINE parabola limited(parabola p) {
     return result;
 }
 
-/* The two factors of the flux that depend on the wind alone. */
-KERNEL_INLINE lanes half_courant(lanes courant) { return 0.5f * lanes_abs(courant); }
-KERNEL_INLINE lanes curvature_weight(lanes courant) {
-    return 1.0f - (2.0f / 3.0f) * lanes_abs(courant);
-}
-
 /* p is the limited upwind parabola. */
-KERNEL_INLINE lanes flux(parabola p, lanes courant, lanes half, lanes weight) {
-    return courant * (p.near - half * ((p.near - p.far) - curvature(p) * weight));
+KERNEL_INLINE lanes flux(parabola p, lanes courant) {
+    const lanes x = lanes_abs(courant), weight = 1.0f - (2.0f / 3.0f) * x;
+    return courant * (p.near - 0.5f * x * ((p.near - p.far) - curvature(p) * weight));
 }
 
 /* A transport is a face's area times its flux. */

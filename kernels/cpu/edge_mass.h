@@ -4,7 +4,16 @@
 
 #include "passes.h"
 
-typedef double double_lanes __attribute__((vector_size(WIDTH * sizeof(double))));
+/* One register's worth: gcc 12 keeps a wider vector in memory. */
+typedef double double_lanes __attribute__((vector_size(sizeof(lanes))));
+typedef double wide_lanes __attribute__((vector_size(2 * sizeof(lanes))));
+
+KERNEL_INLINE double_lanes sum_of_halves(int_lanes float_bits) {
+    const wide_lanes wide = __builtin_convertvector((lanes)float_bits, wide_lanes);
+    double_lanes halves[2];
+    memcpy(halves, &wide, sizeof halves);
+    return halves[0] + halves[1];
+}
 
 /* Each array has a value for every line that ends on the side. */
 typedef struct {
@@ -23,12 +32,12 @@ static void add_edge_mass(double mass[MASSES_PER_SPECIES], const checked_grid *g
                                          grid->mass_map_power);
         const int_lanes kept = (int_lanes)term & lanes_below(lines.end - i);
         const int_lanes negative = kept >> 31;
-        forward += __builtin_convertvector((lanes)(kept & ~negative), double_lanes);
-        backward -= __builtin_convertvector((lanes)(kept & negative), double_lanes);
+        forward += sum_of_halves(kept & ~negative);
+        backward -= sum_of_halves(kept & negative);
     }
     const bool low_side = side == WEST || side == SOUTH;
     double forward_sum = 0, backward_sum = 0;
-    for (int lane = 0; lane < WIDTH; lane++) {
+    for (int lane = 0; lane < WIDTH / 2; lane++) {
         forward_sum += forward[lane];
         backward_sum += backward[lane];
     }

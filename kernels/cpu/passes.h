@@ -24,20 +24,13 @@ KERNEL_INLINE ptrdiff_t whole_vectors(ptrdiff_t floats) {
 
 /* What a sweep needs of each face and of the cell before it. Every species shares it. */
 typedef struct {
-    float *courant, *half_courant, *curvature_weight, *face_area, *inv_area;
+    float *courant, *face_area, *inv_area;
 } geometry;
 
 enum { GEOMETRY_ARRAYS = sizeof(geometry) / sizeof(float *) };
 
 KERNEL_INLINE geometry geometry_in(float *memory, ptrdiff_t pitch) {
-    return (geometry){memory, memory + pitch, memory + 2 * pitch, memory + 3 * pitch,
-                      memory + 4 * pitch};
-}
-
-KERNEL_INLINE void store_wind(geometry g, ptrdiff_t i, ptrdiff_t n, lanes courant) {
-    STORE(g.courant, courant);
-    STORE(g.half_courant, half_courant(courant));
-    STORE(g.curvature_weight, curvature_weight(courant));
+    return (geometry){memory, memory + pitch, memory + 2 * pitch};
 }
 
 /* The upwind parabola of each face. */
@@ -53,8 +46,7 @@ KERNEL_INLINE void store_parabola(parabolas to, ptrdiff_t i, ptrdiff_t n, parabo
 
 KERNEL_INLINE lanes load_transport(parabolas from, geometry g, ptrdiff_t i, ptrdiff_t n) {
     const parabola p = {LOAD(from.c), LOAD(from.near), LOAD(from.far)};
-    return LOAD(g.face_area) *
-           flux(p, LOAD(g.courant), LOAD(g.half_courant), LOAD(g.curvature_weight));
+    return LOAD(g.face_area) * flux(p, LOAD(g.courant));
 }
 
 /* Face values 1 to cells - 3 of consecutive cells, as if no line ended among them. */

@@ -24,7 +24,7 @@ KERNEL_INLINE void find_fluxes(float *fluxes, const float *line, const float *wi
         const lanes x = courant(LOAD(wind + first), dt, size);
         const parabola p = limited(
             upwind(lanes_backward(x), LOAD(c), LOAD(c + 1), LOAD(e - 1), LOAD(e), LOAD(e + 1)));
-        STORE(fluxes + first, flux(p, x, half_courant(x), curvature_weight(x)));
+        STORE(fluxes + first, flux(p, x));
     });
 }
 

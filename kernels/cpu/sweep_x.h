@@ -1,5 +1,5 @@
 /* The x sweep. A band of rows is treated as one long line, whatever the row length, and then the
- * face values at the rows' ends are put right. */
+ * face values and cells at the rows' ends are put right. */
 #ifndef HADVPPM_CPU_SWEEP_X_H
 #define HADVPPM_CPU_SWEEP_X_H
 
@@ -13,7 +13,7 @@ typedef struct {
     float *slopes, *face_values, *transports;
     parabolas upwind;
     float *edge_transport[2]; /* west, east: [ny] */
-    float *edge_map[2], *dx;
+    float *edge_conc[2], *edge_map[2], *dx;
 } x_sweep;
 
 static x_sweep take_x_sweep(arena *from, const checked_grid *grid) {
@@ -29,6 +29,7 @@ static x_sweep take_x_sweep(arena *from, const checked_grid *grid) {
     x.dx = take(from, grid->ny);
     for (int side = WEST; side <= EAST; side++) {
         x.edge_transport[side] = take(from, grid->ny);
+        x.edge_conc[side] = take(from, grid->ny);
         x.edge_map[side] = take(from, grid->ny);
     }
     return x;
@@ -48,13 +49,12 @@ static void load_x_row(geometry g, const checked_grid *grid, const layer_flow *f
     const float *u = flow->u + j * nx, *h = flow->depth + j * nx, *m = grid->map_scale + j * nx;
     const lanes dt = lanes_of(flow->dt), dx = lanes_of(grid->dx[j]), dy = lanes_of(grid->dy);
     FOR_LANES(i, n, nx - 1, {
-        store_wind(g, i, n, courant(LOAD(u), dt, dx));
+        STORE(g.courant, courant(LOAD(u), dt, dx));
         STORE(g.face_area, x_face_area(dy, LOAD(h), LOAD(h + 1), LOAD(m), LOAD(m + 1)));
         STORE(g.inv_area, inverse_area(dy, LOAD(h), LOAD(m)));
     });
-    /* The face between two rows is worked out and not used. */
-    store_wind(g, nx - 1, 1, lanes_of(0));
-    g.face_area[nx - 1] = 0;
+    /* The face between two rows, and the cells beside it, are worked out and not used. */
+    g.courant[nx - 1] = g.face_area[nx - 1] = g.inv_area[nx - 1] = g.inv_area[0] = 0;
 }
 
 static void load_x_geometry(const x_sweep *x, const checked_grid *grid, const layer_flow *flow) {
@@ -90,9 +90,15 @@ static void sweep_band(const x_sweep *x, geometry g, float *c, ptrdiff_t nx, ind
     });
     FOR_LANES(i, n, cells - 1, STORE(t, load_transport(p, g, i, n)));
     for (ptrdiff_t j = rows.first, row = 0; j < rows.end; j++, row += nx) {
-        update(c + row + 1, g.inv_area + row + 1, t + row, t + row + 1, nx - 2);
+        x->edge_conc[WEST][j] = c[row];
+        x->edge_conc[EAST][j] = c[row + nx - 1];
         x->edge_transport[WEST][j] = t[row];
         x->edge_transport[EAST][j] = t[row + nx - 2];
+    }
+    update(c, g.inv_area, t - 1, t, cells - 1);
+    for (ptrdiff_t j = rows.first, row = 0; j < rows.end; j++, row += nx) {
+        c[row] = x->edge_conc[WEST][j];
+        c[row + nx - 1] = x->edge_conc[EAST][j];
     }
 }
 

@@ -51,10 +51,10 @@ static void load_y_geometry(const y_sweep *y, const checked_grid *grid, const la
         const lanes dx = lanes_of(grid->dx[j]), next_dx = lanes_of(grid->dx[j + 1]);
         const geometry g = row_geometry(y, j);
         /* Subnormal rubbish in the padding would be slow. */
-        store_wind(g, y->pitch - WIDTH, WIDTH, lanes_of(0));
+        lanes_store(g.courant + y->pitch - WIDTH, lanes_of(0), WIDTH);
         lanes_store(g.face_area + y->pitch - WIDTH, lanes_of(0), WIDTH);
         FOR_LANES(i, n, y->columns, {
-            store_wind(g, i, n, courant(LOAD(v), dt, dy));
+            STORE(g.courant, courant(LOAD(v), dt, dy));
             STORE(g.face_area,
                   y_face_area(dx, next_dx, LOAD(h), LOAD(h + nx), LOAD(m), LOAD(m + nx)));
             STORE(g.inv_area, inverse_area(dx, LOAD(h), LOAD(m)));

@@ -45,8 +45,7 @@ KERNEL_INLINE float advance(Substep &was, const Line &line, int32_t t, float c0)
         const StripGeometry &g = line.geometry[i];
         const float x = __ldg(&g.courant[line.lane]);
         const parabola p = limited(upwind(lanes_backward(x), was.c3, was.c2, was.e4, was.e3, e2));
-        transport =
-            __ldg(&g.face_area[line.lane]) * flux(p, x, half_courant(x), curvature_weight(x));
+        transport = __ldg(&g.face_area[line.lane]) * flux(p, x);
         if (!near_ends || i > 0)
             result = updated(was.c3, __ldg(&g.inv_area[line.lane]), was.transport4, transport);
         if (near_ends && i == 0)
