@@ -71,9 +71,8 @@ static void load_x_geometry(const x_sweep *x, const checked_grid *grid, const la
     }
 }
 
-/* c is the band's first row. ahead is memory that will be wanted soon. */
-static void sweep_band(const x_sweep *x, geometry g, float *c, ptrdiff_t nx, index_range rows,
-                       const float *ahead) {
+/* c is the band's first row. */
+static void sweep_band(const x_sweep *x, geometry g, float *c, ptrdiff_t nx, index_range rows) {
     const ptrdiff_t cells = (rows.end - rows.first) * nx;
     float *const e = x->face_values, *const t = x->transports;
     const parabolas p = x->upwind;
@@ -83,7 +82,6 @@ static void sweep_band(const x_sweep *x, geometry g, float *c, ptrdiff_t nx, ind
         end_line(e + row + nx - 1, c + row + nx - 1);
     }
     FOR_LANES(i, n, cells - 1, {
-        __builtin_prefetch(ahead + i, 0, 2);
         store_parabola(p, i, n,
                        limited(upwind(lanes_backward(LOAD(g.courant)), LOAD(c), LOAD(c + 1),
                                       LOAD(e - 1), LOAD(e), LOAD(e + 1))));
@@ -103,12 +101,11 @@ static void sweep_band(const x_sweep *x, geometry g, float *c, ptrdiff_t nx, ind
 }
 
 static void sweep_x(const x_sweep *x, const checked_grid *grid, float *plane,
-                    const float *next_plane, double mass[MASSES_PER_SPECIES]) {
+                    double mass[MASSES_PER_SPECIES]) {
     int32_t j = grid->swept_rows.first;
     for (ptrdiff_t band = 0; j < grid->swept_rows.end; band++) {
         const index_range rows = band_from(x, grid, j);
-        const ptrdiff_t offset = (ptrdiff_t)j * grid->nx;
-        sweep_band(x, band_geometry(x, band), plane + offset, grid->nx, rows, next_plane + offset);
+        sweep_band(x, band_geometry(x, band), plane + (ptrdiff_t)j * grid->nx, grid->nx, rows);
         j = rows.end;
     }
     for (int side = WEST; side <= EAST; side++)

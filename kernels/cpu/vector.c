@@ -21,10 +21,9 @@ __attribute__((nonnull)) static void advect(void *scratch, const checked_grid *g
     const size_t species_stride = grid->plane * grid->nz;
     for (size_t s = 0; s < (size_t)planes->count; s++) {
         float *plane = planes->conc + s * species_stride;
-        const float *next_plane = s + 1 < (size_t)planes->count ? plane + species_stride : plane;
         double *mass = planes->mass[s * grid->nz];
         for (int32_t substep = 0; substep < flow->substeps; substep++)
-            sweep_x(&x, grid, plane, next_plane, mass);
+            sweep_x(&x, grid, plane, mass);
         for (int32_t substep = 0; substep < flow->substeps; substep++)
             sweep_y(&y, grid, plane, mass);
     }
