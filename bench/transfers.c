@@ -158,7 +158,7 @@ bool measure_transfers(const hadvppm_step_file *step, const arguments *given) {
 
     const hadvppm_options overlapped = options_of(step, hadvppm_backend(gpu), given->threads);
     hadvppm_options in_turn = overlapped;
-    in_turn.no_overlap = 1;
+    in_turn.flags = HADVPPM_NO_OVERLAP;
     report_table("steps", "One step, best of several", STEP_COLUMNS, COUNT(STEP_COLUMNS));
     bool same = report_step("pageable", &t, run_on_host_arrays(&t, gpu), "link", limits.link);
     same &= report_step("pinned, no overlap", &t, run_pinned(&t, in_turn), "link", limits.link);

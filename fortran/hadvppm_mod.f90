@@ -24,7 +24,7 @@ module hadvppm_raw
     type(c_ptr) :: backend = c_null_ptr
     integer(c_int32_t) :: threads = 0, mass_map_power = 0
     integer(c_size_t) :: device_memory = 0
-    integer(c_int32_t) :: node_rank = 0, no_overlap = 0
+    integer(c_int32_t) :: node_rank = 0, flags = 0
   end type c_options
 
   type, bind(c) :: c_flow

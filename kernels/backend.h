@@ -63,7 +63,7 @@ typedef struct {
     int32_t device; /* -1: node_rank modulo the device count */
     int32_t node_rank;
     size_t device_memory;
-    bool no_overlap;
+    bool no_overlap, scratch_halos;
 } backend_settings;
 
 typedef struct {

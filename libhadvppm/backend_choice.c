@@ -39,7 +39,7 @@ static hadvppm_status open_cpu(hadvppm_solver *solver, const char *name,
                             "back end %s does not run on this processor; \"cpu\" chooses %s", name,
                             hadvppm_find_kernels("cpu")->name);
     RETURN_ON_FAILURE(hadvppm_create_cpu_backend(&solver->state, solver->kernels, &solver->grid,
-                                                 settings->threads, &solver->names));
+                                                 settings, &solver->names));
     solver->backend = &hadvppm_cpu_backend;
     return HADVPPM_OK;
 }
@@ -79,7 +79,8 @@ hadvppm_status hadvppm_open_backend(hadvppm_solver *solver, const hadvppm_option
         .device = -1,
         .node_rank = options->node_rank ? options->node_rank - 1 : launcher_node_rank(),
         .device_memory = options->device_memory ? options->device_memory : DEFAULT_DEVICE_MEMORY,
-        .no_overlap = options->no_overlap,
+        .no_overlap = options->flags & HADVPPM_NO_OVERLAP,
+        .scratch_halos = options->flags & HADVPPM_SCRATCH_HALOS,
     };
     const bool named = options->backend && *options->backend;
     const char *name = named ? options->backend : getenv("HADVPPM_BACKEND");

@@ -3,6 +3,7 @@
 
 #include "clock.h"
 #include "error.h"
+#include "grid.h"
 #include "threads.h"
 
 #include <stdio.h>
@@ -23,6 +24,7 @@ typedef struct {
     const cpu_kernels *kernels;
     const checked_grid *grid;
     int32_t threads;
+    bool scratch_halos;
     char *scratch; /* [threads][scratch_bytes] */
     size_t scratch_bytes;
     double (*plane_mass)[MASSES_PER_SPECIES]; /* [SPECIES_PER_ROUND][nz] */
@@ -37,12 +39,14 @@ static void destroy(void *state) {
 }
 
 hadvppm_status hadvppm_create_cpu_backend(void **state, const cpu_kernels *kernels,
-                                          const checked_grid *grid, int32_t threads,
-                                          backend_names *names) {
+                                          const checked_grid *grid,
+                                          const backend_settings *settings, backend_names *names) {
+    const int32_t threads = settings->threads;
     const size_t scratch_bytes = (kernels->scratch_bytes(grid) + PAGE - 1) / PAGE * PAGE;
     cpu_state *cpu = calloc(1, sizeof *cpu);
     if (cpu) {
-        *cpu = (cpu_state){kernels, grid, threads, .scratch_bytes = scratch_bytes};
+        *cpu = (cpu_state){kernels, grid, threads, settings->scratch_halos,
+                           .scratch_bytes = scratch_bytes};
         if (scratch_bytes <= PTRDIFF_MAX / (size_t)threads)
             cpu->scratch = aligned_alloc(PAGE, scratch_bytes * (size_t)threads);
         cpu->plane_mass = malloc((size_t)grid->nz * SPECIES_PER_ROUND * sizeof *cpu->plane_mass);
@@ -61,8 +65,7 @@ hadvppm_status hadvppm_create_cpu_backend(void **state, const cpu_kernels *kerne
     return HADVPPM_OK;
 }
 
-static layer_flow layer_of(const checked_grid *grid, const flow_fields *flow, int64_t layer) {
-    const size_t offset = (size_t)layer * grid->plane;
+static layer_flow flow_from(const flow_fields *flow, size_t offset) {
     return (layer_flow){
         .u = flow->u + offset, .v = flow->v + offset, .depth = flow->depth + offset};
 }
@@ -77,7 +80,7 @@ static void survey_layer(void *context, int64_t layer, int32_t thread) {
     (void)thread;
     const survey_job *job = context;
     const checked_grid *grid = job->cpu->grid;
-    const layer_flow flow = layer_of(grid, job->flow, layer);
+    const layer_flow flow = flow_from(job->flow, (size_t)layer * grid->plane);
     job->cpu->kernels->survey(grid, &flow, job->rows + layer * grid->ny);
 }
 
@@ -118,13 +121,16 @@ static void advect_share(void *context, int64_t share, int32_t thread) {
         begin -= (int64_t)substeps * job->species;
         if (first == end)
             continue;
-        layer_flow flow = layer_of(grid, job->flow, k);
+        const checked_grid part =
+            cpu->scratch_halos ? hadvppm_rows_in_reach(grid, substeps) : *grid;
+        const size_t skipped = (size_t)(part.dx - grid->dx) * grid->nx;
+        layer_flow flow = flow_from(job->flow, k * grid->plane + skipped);
         flow.substeps = substeps;
         flow.dt = job->flow->dt / (float)substeps;
         const size_t plane = (size_t)first * grid->nz + k;
-        const plane_set planes = {job->conc + plane * grid->plane, cpu->plane_mass + plane,
-                                  end - first};
-        cpu->kernels->advect(scratch, grid, &flow, &planes);
+        const plane_set planes = {job->conc + plane * grid->plane + skipped,
+                                  cpu->plane_mass + plane, end - first};
+        cpu->kernels->advect(scratch, &part, &flow, &planes);
     }
 }
 

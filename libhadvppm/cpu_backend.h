@@ -7,7 +7,7 @@
 extern const backend hadvppm_cpu_backend;
 
 hadvppm_status hadvppm_create_cpu_backend(void **state, const cpu_kernels *kernels,
-                                          const checked_grid *grid, int32_t threads,
-                                          backend_names *names);
+                                          const checked_grid *grid,
+                                          const backend_settings *settings, backend_names *names);
 
 #endif

@@ -105,3 +105,18 @@ void hadvppm_release_grid(checked_grid *grid) {
     free((void *)grid->dx);
     free((void *)grid->map_scale);
 }
+
+checked_grid hadvppm_rows_in_reach(const checked_grid *grid, int32_t substeps) {
+    const int32_t reach = 3 * substeps + 1;
+    const int32_t below = grid->owned_rows.first, above = grid->ny - grid->owned_rows.end;
+    const int32_t south = below > reach ? below - reach : 0,
+                  north = above > reach ? above - reach : 0;
+    checked_grid part = *grid;
+    part.ny -= south + north;
+    part.swept_rows.end -= south + north;
+    part.owned_rows.first -= south;
+    part.owned_rows.end -= south;
+    part.dx += south;
+    part.map_scale += (size_t)south * grid->nx;
+    return part;
+}

@@ -24,9 +24,9 @@ static hadvppm_status read_options(hadvppm_options *options, const hadvppm_optio
     if (options->node_rank < 0)
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "node_rank is %d; it cannot be negative",
                             options->node_rank);
-    if (options->no_overlap != 0 && options->no_overlap != 1)
-        return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "no_overlap is %d; use 0 or 1",
-                            options->no_overlap);
+    if (options->flags & ~(HADVPPM_NO_OVERLAP | HADVPPM_SCRATCH_HALOS))
+        return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "flags is %d, which holds an unknown flag",
+                            options->flags);
     return HADVPPM_OK;
 }
 

@@ -48,8 +48,13 @@ typedef struct {
     int32_t mass_map_power; /* 0, 1 or 2 */
     size_t device_memory;   /* bytes of batch buffers on a GPU, at most; 0 means 256 MiB */
     int32_t node_rank;      /* 1 + this process's rank on its node; 0 asks the MPI launcher */
-    int32_t no_overlap;     /* 1: a GPU's copies and kernels take turns, for measuring them */
+    int32_t flags;          /* any of those below */
 } hadvppm_options;
+
+enum {
+    HADVPPM_NO_OVERLAP = 1,   /* a GPU's copies and kernels take turns, for measuring them */
+    HADVPPM_SCRATCH_HALOS = 2 /* only owned cells are wanted; halo cells may end up stale */
+};
 
 typedef struct {
     size_t size;

@@ -129,6 +129,7 @@ static hadvppm_status open_local_solver(hadvppm_mpi_solver *s, const hadvppm_mpi
     const int32_t node_rank = rank_on_node(&s->ranks);
     if (options.node_rank == 0)
         options.node_rank = 1 + node_rank;
+    options.flags |= HADVPPM_SCRATCH_HALOS;
     const rectangle padded = s->place.padded, own = s->place.own;
     const hadvppm_grid grid = {.size = sizeof grid,
                                .nx = padded.cells[X],

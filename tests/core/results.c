@@ -228,3 +228,24 @@ TEST(zero_species_is_a_step_that_does_nothing) {
     hadvppm_finalize(solver);
     free_case(&c);
 }
+
+TEST(scratch_halos_leave_owned_cells_and_mass_as_they_were) {
+    enum { NX = 23, NY = 31, NZ = 4, WIDE = 3 * NZ + 1 };
+    for (int sides = 1; sides < 4; sides++) {
+        const int32_t south = sides & 1 ? WIDE : 0, north = sides & 2 ? WIDE + 2 : 0;
+        test_case c = make_case((recipe){NX, NY, NZ, 1, {0, 0, south, north}, NZ, .seed = sides});
+        hadvppm_options options = options_of(&c.step, tested_backend, 2);
+        options.flags = HADVPPM_SCRATCH_HALOS;
+        hadvppm_solver *solver = open_with(&c.step, options);
+        const hadvppm_flow flow = flow_of(&c.step);
+        double mass[MASSES];
+        CHECK_OK(hadvppm_step(solver, &flow, c.conc, 1, mass));
+        CHECK(hadvppm_on_gpu(solver) || count_differences(c.conc, c.result, conc_cells(&c.step)));
+        for (int32_t cell = 0; cell < NX * NY * NZ; cell++)
+            if (cell / NX % NY < south || cell / NX % NY >= NY - north)
+                c.conc[cell] = c.result[cell];
+        check_results(&c.step, c.conc, mass);
+        hadvppm_finalize(solver);
+        free_case(&c);
+    }
+}

@@ -59,7 +59,7 @@ TEST(host_arrays_cross_the_link_once_each_way) {
     const size_t field = field_cells(&c.step) * sizeof(float), small = field / 4;
     for (int no_overlap = 0; no_overlap < 2; no_overlap++) {
         hadvppm_options options = options_of(&c.step, tested_backend, 1);
-        options.no_overlap = no_overlap;
+        options.flags = no_overlap ? HADVPPM_NO_OVERLAP : 0;
         hadvppm_solver *solver = open_with(&c.step, options);
         check_step(solver, &c.step);
         const hadvppm_timings t = timings_of(solver);
