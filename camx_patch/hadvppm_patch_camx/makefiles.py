@@ -45,8 +45,8 @@ def find_makefiles(tree: Path) -> Set[Path]:
 
 
 def lists_solver(path: Path) -> bool:
-    # Without its null bytes, UTF-16 is found here, and then refused by name.
-    text = path.read_bytes().decode(ENCODING).replace("\0", "")
+    # UTF-16 and CR line ends are found here, and then refused by name.
+    text = path.read_text(encoding=ENCODING).replace("\0", "")
     return bool(find_listings(text, "hadvppm"))
 
 

@@ -20,6 +20,8 @@ def read_text(path: Path) -> str:
     text = path.read_bytes().decode(ENCODING)
     if "\0" in text:
         raise Refusal(f"{path} holds null bytes, as UTF-16 does; save it as plain text")
+    if "\r" in text and "\n" not in text:
+        raise Refusal(f"{path} ends its lines with CR alone; save it with LF or CRLF")
     return text
 
 

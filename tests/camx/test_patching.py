@@ -132,6 +132,13 @@ class Patching(unittest.TestCase):
         self.sweeps.write_bytes(self.sweeps.read_text().encode("utf-16"))
         self.assert_refused("UTF-16")
 
+    def test_cr_line_ends(self):
+        for path in (self.sweeps, self.tree / "Makefile"):
+            whole = path.read_bytes()
+            path.write_bytes(whole.replace(b"\n", b"\r"))
+            self.assert_refused("CR alone")
+            path.write_bytes(whole)
+
     def test_a_users_file_with_one_of_our_names_is_kept(self):
         (self.tree / "src/hadvppm_camx.f90").write_text("! mine\n")
         self.assert_refused("did not write")

@@ -27,7 +27,7 @@ foreach backend, settings : mixed
       '@0@ ranks with @1@'.format(ranks, backend == 'cpu' ? 'CPUs' : 'the GPU double'),
       mpiexec,
       args: ['-n', ranks, mpi_results, backend],
-      kwargs: mpi_test + settings,
+      kwargs: mpi_test + settings + {'suite': ['mpi'] + (backend != 'cpu' and ranks.to_int() > 4 ? ['slow'] : [])},
     )
   endforeach
 endforeach
