@@ -8,8 +8,8 @@
 typedef double double_lanes __attribute__((vector_size(sizeof(lanes))));
 typedef double wide_lanes __attribute__((vector_size(2 * sizeof(lanes))));
 
-KERNEL_INLINE double_lanes sum_of_halves(int_lanes float_bits) {
-    const wide_lanes wide = __builtin_convertvector((lanes)float_bits, wide_lanes);
+KERNEL_INLINE double_lanes sum_of_halves(int_lanes bits) {
+    const wide_lanes wide = __builtin_convertvector((lanes)bits, wide_lanes);
     double_lanes halves[2];
     memcpy(halves, &wide, sizeof halves);
     return halves[0] + halves[1];

@@ -14,7 +14,7 @@ static void check_all_refuse(hadvppm_status got, hadvppm_status expected, const 
     note_case("expected \"%s\" in \"%s\"", words, message);
     CHECK(got == expected && strstr(message, words));
     char first[1000] = "";
-    strncat(first, message, sizeof first - 1);
+    CHECK(snprintf(first, sizeof first, "%.999s", message) > 0);
     MPI_Bcast(first, sizeof first, MPI_CHAR, 0, MPI_COMM_WORLD);
     CHECK(strcmp(first, message) == 0);
 }
