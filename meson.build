@@ -55,6 +55,9 @@ endif
 have_fortran = add_languages('fortran', native: false, required: get_option('fortran'))
 if have_fortran
   fc = meson.get_compiler('fortran')
+  # To pass on an absent optional array, gfortran does sums on unset strides and discards them.
+  fortran_sanitizer_args = get_option('b_sanitize').contains('undefined') ? ['-fno-sanitize=signed-integer-overflow'] : []
+  add_project_arguments(fortran_sanitizer_args, language: 'fortran')
 else
   left_out += 'Fortran: install gfortran, or name a compiler in FC'
 endif

@@ -10,7 +10,7 @@ module_tests = executable(
 )
 fortran_env = {
   'COMPILER': fc.cmd_array()[-1],
-  'SANITIZE': sanitized ? '-fsanitize=' + get_option('b_sanitize') : '',
+  'SANITIZE': sanitized ? ' '.join(['-fsanitize=' + get_option('b_sanitize')] + fortran_sanitizer_args) : '',
 }
 on_cpu = {'HADVPPM_BACKEND': 'cpu'}
 test('Fortran module', module_tests, env: on_cpu, suite: 'fortran', kwargs: usual)
