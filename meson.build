@@ -37,6 +37,17 @@ if not openmp.found()
   left_out += 'threads: use gcc, or install OpenMP for clang (Debian: libomp-dev)'
 endif
 
+have_fortran = not wheel and add_languages('fortran', native: false, required: get_option('fortran'))
+if have_fortran
+  fc = meson.get_compiler('fortran')
+  # To pass on an absent optional array, gfortran does sums on unset strides and discards them.
+  with_ubsan = get_option('b_sanitize').contains('undefined')
+  fortran_sanitizer_args = with_ubsan ? ['-fno-sanitize=signed-integer-overflow'] : []
+  add_project_arguments(fortran_sanitizer_args, language: 'fortran')
+else
+  left_out += 'Fortran: install gfortran, or name a compiler in FC'
+endif
+
 library_dir = get_option('libdir')
 if wheel
   python = import('python').find_installation(pure: false)
@@ -52,15 +63,6 @@ if wheel
   subdir_done()
 endif
 
-have_fortran = add_languages('fortran', native: false, required: get_option('fortran'))
-if have_fortran
-  fc = meson.get_compiler('fortran')
-  # To pass on an absent optional array, gfortran does sums on unset strides and discards them.
-  fortran_sanitizer_args = get_option('b_sanitize').contains('undefined') ? ['-fno-sanitize=signed-integer-overflow'] : []
-  add_project_arguments(fortran_sanitizer_args, language: 'fortran')
-else
-  left_out += 'Fortran: install gfortran, or name a compiler in FC'
-endif
 # The wrappers name the MPI that the user has loaded. Debian's pkg-config file omits mpi_f08.
 mpi = dependency('mpi', language: 'c', method: 'config-tool', required: get_option('mpi'))
 if mpi.found()

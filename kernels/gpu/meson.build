@@ -54,7 +54,7 @@ if hipcc.found()
   }
 endif
 
-# A compiler that is present may not know a target, or may reject this machine's C++ compiler.
+# A compiler that is present may not know a target, or may lack a C++ compiler that it accepts.
 usable_toolchains = {}
 foreach name, remedy : {
   'cuda': 'put nvcc from the CUDA toolkit on the PATH',
@@ -70,7 +70,9 @@ foreach name, remedy : {
     gpu_args,
     tools['args'],
     tools['targets'],
-    ['-c', files('trial.cu'), '-o', meson.current_build_dir() / 'trial.o'],
+    tools['host_args'],
+    ['-shared', files('trial.cu'), '-o', meson.current_build_dir() / 'trial.so'],
+    tools['link_args'],
     check: false,
   )
   if trial.returncode() == 0
