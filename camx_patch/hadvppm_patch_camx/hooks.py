@@ -29,7 +29,7 @@ def patch_line_solver(text: str, path: Path, accepted: Optional[str]) -> str:
     if len(routine.arguments) != 9:
         raise Refusal(
             f"{path}: hadvppm has {len(routine.arguments)} arguments, not 9, so it is another "
-            "solver (the 12-argument one is that of CAMx 4 and PMCAMx); the library replaces "
+            "solver (CAMx 4 and PMCAMx have 12 or more); the library replaces "
             "that of CAMx 5.41 to 7.20"
         )
     found = digest(";".join(s.label + ":" + s.code for s in routine.statements))
