@@ -22,11 +22,15 @@ KERNEL_INLINE lanes inverse_area(lanes width, lanes depth, lanes map) {
     return map * map / (width * depth);
 }
 
+KERNEL_INLINE lanes slope_given(lanes_mask monotone, lanes before, lanes c, lanes after) {
+    /* Where the slope is kept, the three differences have one sign. */
+    const lanes least = lanes_nearer_zero(c - before, after - c);
+    return lanes_or_zero(monotone, lanes_nearer_zero(0.5f * (after - before), least + least));
+}
+
+/* The test is on the rounded product. */
 KERNEL_INLINE lanes slope(lanes before, lanes c, lanes after) {
-    const lanes a = c - before, b = after - c, m = 0.5f * (after - before);
-    /* Where the slope is kept, a, b and m have one sign. The test is on the rounded product. */
-    const lanes least = lanes_nearer_zero(a, b);
-    return lanes_or_zero(lanes_positive(a * b), lanes_nearer_zero(m, least + least));
+    return slope_given(lanes_positive((c - before) * (after - c)), before, c, after);
 }
 
 KERNEL_INLINE lanes face_value(lanes c, lanes next_c, lanes s, lanes next_s) {
@@ -52,16 +56,31 @@ KERNEL_INLINE parabola upwind(lanes_mask backward, lanes c, lanes next_c, lanes 
 
 KERNEL_INLINE lanes curvature(parabola p) { return 6.0f * (p.c - 0.5f * (p.far + p.near)); }
 
+/* Which face value must move, to keep the parabola's extremum out of the cell. */
+typedef struct {
+    lanes_mask near, far;
+} face_moves;
+
+KERNEL_INLINE face_moves moves_for(lanes d, lanes q) {
+    const lanes dq = d * q, dd = d * d;
+    const face_moves moves = {lanes_greater(-dd, dq), lanes_greater(dq, dd)};
+    return moves;
+}
+
+KERNEL_INLINE parabola limited_given(lanes_mask monotone, face_moves moves, parabola p) {
+    const lanes triple = 3.0f * p.c;
+    const lanes near = lanes_select(moves.near, triple - (p.far + p.far), p.near);
+    const lanes far = lanes_select(moves.far, triple - (p.near + p.near), p.far);
+    const parabola result = {p.c, lanes_select(monotone, near, p.c),
+                             lanes_select(monotone, far, p.c)};
+    return result;
+}
+
 /* A cell that is not monotone becomes flat. So does one with a NaN face value, which is how the
  * back ends mark the outer face of a boundary cell. */
 KERNEL_INLINE parabola limited(parabola p) {
     const lanes_mask monotone = lanes_positive((p.near - p.c) * (p.c - p.far));
-    const lanes d = p.near - p.far, dq = d * curvature(p), dd = d * d, triple = 3.0f * p.c;
-    const lanes near = lanes_select(lanes_greater(-dd, dq), triple - (p.far + p.far), p.near);
-    const lanes far = lanes_select(lanes_greater(dq, dd), triple - (p.near + p.near), p.far);
-    const parabola result = {p.c, lanes_select(monotone, near, p.c),
-                             lanes_select(monotone, far, p.c)};
-    return result;
+    return limited_given(monotone, moves_for(p.near - p.far, curvature(p)), p);
 }
 
 /* p is the limited upwind parabola. */

@@ -2,12 +2,18 @@
  * LANES_AVX2, LANES_SSE2 or LANES_NEON.
  *
  * lanes_nearer_zero  of two values with one sign, the smaller in magnitude
- * lanes_positive     false for NaN; the only mask that lanes_or_zero takes
+ * lanes_positive     false for NaN; a mask that lanes_or_zero takes
  * lanes_backward     true below zero; either answer at zero
- * lanes_greater      for finite values */
+ * lanes_greater      for finite values
+ *
+ * Where LANES_CAN_FUSE is defined, these exist too, and may run if it is true:
+ * lanes_fused        a * b + c, rounded once
+ * lanes_above        a > b, and otherwise as lanes_positive
+ * lanes_larger       for finite values */
 #ifndef HADVPPM_CPU_LANES_H
 #define HADVPPM_CPU_LANES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -43,6 +49,9 @@ KERNEL_INLINE int_lanes lanes_below(ptrdiff_t count) {
 KERNEL_INLINE lanes lanes_load(const float *from, ptrdiff_t count) {
     lanes x = {0};
     memcpy(&x, from, (size_t)count * sizeof(float));
+#ifdef LANES_KEEP_IN_REGISTER
+    LANES_KEEP_IN_REGISTER(x);
+#endif
     return x;
 }
 

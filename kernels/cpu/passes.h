@@ -8,6 +8,7 @@
 #include "backend.h"
 #include "lanes.h"
 #include "ppm.h"
+#include "tiny_products.h"
 
 #include <math.h>
 
@@ -50,8 +51,9 @@ KERNEL_INLINE lanes load_transport(parabolas from, geometry g, ptrdiff_t i, ptrd
 }
 
 /* Face values 1 to cells - 3 of consecutive cells, as if no line ended among them. */
-KERNEL_INLINE void find_face_values(float *e, float *s, const float *c, ptrdiff_t cells) {
-    FOR_LANES(i, n, cells - 2, STORE(s + 1, slope(LOAD(c), LOAD(c + 1), LOAD(c + 2))));
+KERNEL_INLINE void find_face_values(products how, float *e, float *s, const float *c,
+                                    ptrdiff_t cells) {
+    FOR_LANES(i, n, cells - 2, STORE(s + 1, slope_by(how, LOAD(c), LOAD(c + 1), LOAD(c + 2))));
     FOR_LANES(i, n, cells - 3,
               STORE(e + 1, face_value(LOAD(c + 1), LOAD(c + 2), LOAD(s + 1), LOAD(s + 2))));
 }

@@ -72,19 +72,21 @@ static void load_x_geometry(const x_sweep *x, const checked_grid *grid, const la
 }
 
 /* c is the band's first row. */
-static void sweep_band(const x_sweep *x, geometry g, float *c, ptrdiff_t nx, index_range rows) {
+KERNEL_INLINE void sweep_band(products how, const x_sweep *x, geometry g, float *c, ptrdiff_t nx,
+                              index_range rows) {
     const ptrdiff_t cells = (rows.end - rows.first) * nx;
     float *const e = x->face_values, *const t = x->transports;
     const parabolas p = x->upwind;
-    find_face_values(e, x->slopes, c, cells);
+    find_face_values(how, e, x->slopes, c, cells);
     for (ptrdiff_t row = 0; row < cells; row += nx) {
         begin_line(e + row, c + row);
         end_line(e + row + nx - 1, c + row + nx - 1);
     }
     FOR_LANES(i, n, cells - 1, {
+        __builtin_prefetch(c + cells + i); /* the next band */
         store_parabola(p, i, n,
-                       limited(upwind(lanes_backward(LOAD(g.courant)), LOAD(c), LOAD(c + 1),
-                                      LOAD(e - 1), LOAD(e), LOAD(e + 1))));
+                       limited_by(how, upwind(lanes_backward(LOAD(g.courant)), LOAD(c), LOAD(c + 1),
+                                              LOAD(e - 1), LOAD(e), LOAD(e + 1))));
     });
     FOR_LANES(i, n, cells - 1, STORE(t, load_transport(p, g, i, n)));
     for (ptrdiff_t j = rows.first, row = 0; j < rows.end; j++, row += nx) {
@@ -100,12 +102,12 @@ static void sweep_band(const x_sweep *x, geometry g, float *c, ptrdiff_t nx, ind
     }
 }
 
-static void sweep_x(const x_sweep *x, const checked_grid *grid, float *plane,
-                    double mass[MASSES_PER_SPECIES]) {
+KERNEL_INLINE void sweep_x(products how, const x_sweep *x, const checked_grid *grid, float *plane,
+                           double mass[MASSES_PER_SPECIES]) {
     int32_t j = grid->swept_rows.first;
     for (ptrdiff_t band = 0; j < grid->swept_rows.end; band++) {
         const index_range rows = band_from(x, grid, j);
-        sweep_band(x, band_geometry(x, band), plane + (ptrdiff_t)j * grid->nx, grid->nx, rows);
+        sweep_band(how, x, band_geometry(x, band), plane + (ptrdiff_t)j * grid->nx, grid->nx, rows);
         j = rows.end;
     }
     for (int side = WEST; side <= EAST; side++)

@@ -79,8 +79,8 @@ KERNEL_INLINE const float *old_row(const y_sweep *y, const checked_grid *grid, c
 #define FOR_PADDED_ROW(i, n, pitch) for (ptrdiff_t i = 0, n = WIDTH; i < (pitch); i += WIDTH)
 
 /* Face j. The slopes move on from row j to row j + 1. */
-KERNEL_INLINE void find_row_face_values(float *e, const y_sweep *y, const checked_grid *grid,
-                                        const float *plane, ptrdiff_t j) {
+KERNEL_INLINE void find_row_face_values(products how, float *e, const y_sweep *y,
+                                        const checked_grid *grid, const float *plane, ptrdiff_t j) {
     const ptrdiff_t ny = grid->ny, pitch = y->pitch;
     float *const s = y->slopes;
     if (j < 0 || j == ny - 1) {
@@ -98,12 +98,12 @@ KERNEL_INLINE void find_row_face_values(float *e, const y_sweep *y, const checke
     if (j == 1 || j == ny - 3) {
         FOR_PADDED_ROW(i, n, pitch) {
             STORE(e, MEAN_FACE_VALUE(LOAD(c), LOAD(next)));
-            STORE(s, slope(LOAD(c), LOAD(next), LOAD(after)));
+            STORE(s, slope_by(how, LOAD(c), LOAD(next), LOAD(after)));
         }
         return;
     }
     FOR_PADDED_ROW(i, n, pitch) {
-        const lanes next_s = slope(LOAD(c), LOAD(next), LOAD(after));
+        const lanes next_s = slope_by(how, LOAD(c), LOAD(next), LOAD(after));
         STORE(e, face_value(LOAD(c), LOAD(next), LOAD(s), next_s));
         STORE(s, next_s);
     }
@@ -117,24 +117,27 @@ static void add_row_mass(double *mass, const y_sweep *y, const checked_grid *gri
         (index_range){grid->owned_columns.first - first, grid->owned_columns.end - first});
 }
 
-static void sweep_y(const y_sweep *y, const checked_grid *grid, float *plane,
-                    double mass[MASSES_PER_SPECIES]) {
+KERNEL_INLINE void sweep_y(products how, const y_sweep *y, const checked_grid *grid, float *plane,
+                           double mass[MASSES_PER_SPECIES]) {
     const ptrdiff_t nx = grid->nx, ny = grid->ny, pitch = y->pitch;
     const parabolas p = y->upwind;
     float *previous_e = y->face_values[0], *e = y->face_values[1], *next_e = y->face_values[2];
     float *previous_t = y->transports[0], *t = y->transports[1];
     memcpy(y->last_rows, plane + y->first_copied_row * nx,
            (size_t)((ny - y->first_copied_row) * nx) * sizeof *plane);
-    find_row_face_values(previous_e, y, grid, plane, -1);
-    find_row_face_values(e, y, grid, plane, 0);
+    find_row_face_values(how, previous_e, y, grid, plane, -1);
+    find_row_face_values(how, e, y, grid, plane, 0);
     for (ptrdiff_t j = 0; j < ny - 1; j++) {
         const geometry g = row_geometry(y, j);
         const float *c = old_row(y, grid, plane, j), *next_c = old_row(y, grid, plane, j + 1);
-        find_row_face_values(next_e, y, grid, plane, j + 1);
-        FOR_PADDED_ROW(i, n, pitch)
-            store_parabola(p, i, n,
-                           limited(upwind(lanes_backward(LOAD(g.courant)), LOAD(c), LOAD(next_c),
-                                          LOAD(previous_e), LOAD(e), LOAD(next_e))));
+        find_row_face_values(how, next_e, y, grid, plane, j + 1);
+        FOR_PADDED_ROW(i, n, pitch) {
+            __builtin_prefetch(c + 4 * nx + i); /* the row that the next slopes add */
+            store_parabola(
+                p, i, n,
+                limited_by(how, upwind(lanes_backward(LOAD(g.courant)), LOAD(c), LOAD(next_c),
+                                       LOAD(previous_e), LOAD(e), LOAD(next_e))));
+        }
         FOR_PADDED_ROW(i, n, pitch)
             STORE(t, load_transport(p, g, i, n));
         if (j == 0)

@@ -4,11 +4,23 @@
 #include "sweep_x.h"
 #include "sweep_y.h"
 
+/* A prime, so that the samples seldom keep to a few columns. */
+enum { PLANE_SAMPLE_SPACING = 509 };
+
 static size_t scratch_bytes(const checked_grid *grid) {
     arena counter = {0};
     take_x_sweep(&counter, grid);
     take_y_sweep(&counter, grid);
     return (size_t)counter.used * sizeof(float);
+}
+
+KERNEL_INLINE void advect_plane(products how, const x_sweep *x, const y_sweep *y,
+                                const checked_grid *grid, int32_t substeps, float *plane,
+                                double mass[MASSES_PER_SPECIES]) {
+    for (int32_t substep = 0; substep < substeps; substep++)
+        sweep_x(how, x, grid, plane, mass);
+    for (int32_t substep = 0; substep < substeps; substep++)
+        sweep_y(how, y, grid, plane, mass);
 }
 
 __attribute__((nonnull)) static void advect(void *scratch, const checked_grid *grid,
@@ -22,10 +34,10 @@ __attribute__((nonnull)) static void advect(void *scratch, const checked_grid *g
     for (size_t s = 0; s < (size_t)planes->count; s++) {
         float *plane = planes->conc + s * species_stride;
         double *mass = planes->mass[s * grid->nz];
-        for (int32_t substep = 0; substep < flow->substeps; substep++)
-            sweep_x(&x, grid, plane, mass);
-        for (int32_t substep = 0; substep < flow->substeps; substep++)
-            sweep_y(&y, grid, plane, mass);
+        if (products_for(plane, (ptrdiff_t)grid->plane, PLANE_SAMPLE_SPACING) == LIFTED_PRODUCTS)
+            advect_plane(LIFTED_PRODUCTS, &x, &y, grid, flow->substeps, plane, mass);
+        else
+            advect_plane(PLAIN_PRODUCTS, &x, &y, grid, flow->substeps, plane, mass);
     }
 }
 

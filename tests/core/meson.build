@@ -15,6 +15,17 @@ foreach backend, _ : cpu_kernels
   endforeach
 endforeach
 
+foreach backend : host_machine.cpu_family() == 'x86_64' ? ['avx2', 'avx512'] : []
+  lifted_products = executable(
+    'lifted_products_' + backend,
+    'lifted_products.c',
+    c_args: exact_args + instruction_sets[backend] + vector_args[backend],
+    include_directories: private_include,
+    dependencies: [test_support, hadvppm],
+  )
+  test('lifted products on ' + backend, lifted_products, args: backend, suite: 'core', kwargs: usual)
+endforeach
+
 huge = executable('huge', 'huge.c', dependencies: [test_support, hadvppm])
 foreach backend : ['cpu', 'scalar']
   test('huge on ' + backend, huge, args: backend, suite: 'slow', kwargs: usual)
