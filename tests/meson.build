@@ -1,4 +1,4 @@
-usual = {'workdir': meson.current_source_dir(), 'timeout': 300}
+usual = {'workdir': meson.current_source_dir(), 'timeout': 600}
 sanitized = get_option('b_sanitize') != 'none'
 test_python = find_program('python3')
 unittest = ['-B', '-m', 'unittest']

@@ -5,7 +5,6 @@
 #include "fp_state.h"
 
 #include <numeric>
-#include <ucontext.h>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/common_interface_defs.h>
@@ -18,6 +17,23 @@
 
 dim3 threadIdx, blockIdx, gridDim;
 
+// swapcontext would do, but its system call at each switch is most of a test's time.
+extern "C" void swap_stacks(void **from, void *to);
+asm(R"(
+    .pushsection .text
+swap_stacks:
+    .irp saved, rbp, rbx, r12, r13, r14, r15
+    push %\saved
+    .endr
+    mov %rsp, (%rdi)
+    mov %rsi, %rsp
+    .irp saved, r15, r14, r13, r12, rbx, rbp
+    pop %\saved
+    .endr
+    ret
+    .popsection
+)");
+
 namespace {
 
 constexpr unsigned MOST_THREADS = 256;
@@ -25,7 +41,7 @@ constexpr size_t STACK_BYTES = 32 << 10;
 constexpr int FINISHED = 0;
 
 struct Fibre {
-    ucontext_t context;
+    void *stack_pointer;
     const void *stack;
     size_t stack_bytes;
     int barrier; // the line that it waits at
@@ -37,28 +53,29 @@ const Launch *running;
 void switch_to(Fibre &from, Fibre &to) {
     [[maybe_unused]] void *sanitizers = nullptr;
     BEGIN_SWITCH(&sanitizers, to.stack, to.stack_bytes);
-    swapcontext(&from.context, &to.context);
+    swap_stacks(&from.stack_pointer, to.stack_pointer);
     END_SWITCH(sanitizers, &to.stack, &to.stack_bytes);
 }
 
 void run_threads_for_ever() {
     END_SWITCH(nullptr, &scheduler.stack, &scheduler.stack_bytes);
     for (;;) {
-        fp_set(FP_TRAPS_MASKED | (running->flush_subnormals ? FP_FLUSH : 0));
         running->thread();
         double_barrier(FINISHED);
     }
 }
 
 void make_fibre(unsigned thread) {
-    alignas(64) static char stacks[MOST_THREADS][STACK_BYTES];
-    Fibre &made = fibres[thread];
-    getcontext(&made.context);
-    made.stack = made.context.uc_stack.ss_sp = stacks[thread];
-    made.stack_bytes = made.context.uc_stack.ss_size = STACK_BYTES;
-    makecontext(&made.context, run_threads_for_ever, 0);
-    // Or AddressSanitizer would forget what it knows of the stack at each switch.
-    made.context.uc_stack = {};
+    // What swap_stacks pops, and then the return address that a call would have left.
+    struct FirstFrame {
+        void *saved[6];
+        void (*entry)();
+        void *caller;
+    };
+    alignas(64) static FirstFrame stacks[MOST_THREADS][STACK_BYTES / sizeof(FirstFrame)];
+    FirstFrame *top = std::end(stacks[thread]) - 1;
+    top->entry = run_threads_for_ever;
+    fibres[thread] = {top, stacks[thread], STACK_BYTES, FINISHED};
 }
 
 std::vector<unsigned> shuffled(unsigned count) {
@@ -107,10 +124,13 @@ cudaError_t double_launch(const Launch &launch, cudaStream_t stream) {
         queue_work(stream, [launch] {
             running = &launch;
             gridDim.x = launch.blocks;
+            const fp_state hosts = fp_get();
+            fp_set(FP_TRAPS_MASKED | (launch.flush_subnormals ? FP_FLUSH : 0));
             for (const unsigned block : shuffled(launch.blocks)) {
                 blockIdx.x = block;
                 run_block();
             }
+            fp_set(hosts);
             the_double.queued_kernels--;
         });
         return cudaSuccess;
