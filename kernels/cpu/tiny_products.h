@@ -38,7 +38,7 @@ KERNEL_INLINE face_moves lifted_moves_for(lanes d, lanes q) {
 
 #endif
 
-/* Lifting costs a tenth more, so it is for fields in which a sample finds a tiny value. */
+/* Lifting takes more operations, so it is for fields in which a sample finds a tiny value. */
 KERNEL_INLINE products products_for(const float *c, ptrdiff_t cells, ptrdiff_t sample_spacing) {
 #ifdef LANES_CAN_FUSE
     /* Neighbours larger than this are equal, or differ by 2^-63 or more. */
