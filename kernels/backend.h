@@ -18,7 +18,7 @@ typedef struct {
 /* A checked grid. It outlives the back end's state. */
 typedef struct {
     int32_t nx, ny, nz;
-    size_t plane; /* nx * ny */
+    size_t plane; /* from one layer to the next: nx * ny, or more if rows are skipped */
     bool at_edge[SIDES];
     index_range swept_rows, swept_columns; /* by the x sweep, and by the y sweep */
     index_range owned_rows, owned_columns;

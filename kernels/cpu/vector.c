@@ -31,10 +31,11 @@ __attribute__((nonnull)) static void advect(void *scratch, const checked_grid *g
     load_x_geometry(&x, grid, flow);
     load_y_geometry(&y, grid, flow);
     const size_t species_stride = grid->plane * grid->nz;
+    const ptrdiff_t cells = (ptrdiff_t)grid->nx * grid->ny;
     for (size_t s = 0; s < (size_t)planes->count; s++) {
         float *plane = planes->conc + s * species_stride;
         double *mass = planes->mass[s * grid->nz];
-        if (products_for(plane, (ptrdiff_t)grid->plane, PLANE_SAMPLE_SPACING) == LIFTED_PRODUCTS)
+        if (products_for(plane, cells, PLANE_SAMPLE_SPACING) == LIFTED_PRODUCTS)
             advect_plane(LIFTED_PRODUCTS, &x, &y, grid, flow->substeps, plane, mass);
         else
             advect_plane(PLAIN_PRODUCTS, &x, &y, grid, flow->substeps, plane, mass);

@@ -92,6 +92,21 @@ TEST(arrays_may_touch_unmapped_pages) {
         }
 }
 
+TEST(skipping_halo_rows_reads_nothing_past_the_array) {
+    enum { NX = 100, NY = 30, SOUTH_HALO = 20, FIRST_OWNED = NX * SOUTH_HALO };
+    test_case c = make_case((recipe){NX, NY, 1, 1, {0, 0, SOUTH_HALO, 0}, .most_substeps = 1});
+    hadvppm_options options = options_of(&c.step, tested_backend, 1);
+    options.flags = HADVPPM_SCRATCH_HALOS;
+    hadvppm_solver *solver = open_with(&c.step, options);
+    const hadvppm_flow flow = flow_of(&c.step);
+    float *conc = fenced_copy(c.conc, conc_cells(&c.step), true);
+    CHECK_OK(hadvppm_step(solver, &flow, conc, 1, NULL));
+    CHECK(count_differences(conc + FIRST_OWNED, c.result + FIRST_OWNED,
+                            conc_cells(&c.step) - FIRST_OWNED) == 0);
+    hadvppm_finalize(solver);
+    free_case(&c);
+}
+
 static void *step_repeatedly(void *step) {
     hadvppm_solver *solver = open_tested(step, 2);
     for (int n = 0; n < 10; n++)
