@@ -9,4 +9,5 @@ foreach name, tools : gpu_toolchains
     install_dir: library_dir / 'hadvppm',
     install_tag: 'runtime',
   )
+  alias_target(name + '-module', gpu_modules[-1])
 endforeach

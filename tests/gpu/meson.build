@@ -35,11 +35,14 @@ endforeach
 
 have_double = get_option('gpu_double').require(host_machine.cpu_family() == 'x86_64').allowed()
 have_double = have_double and add_languages('cpp', native: false, required: get_option('gpu_double'))
+have_fake_gpu = have_double
 if not have_double
   left_out += 'tests on the GPU double: they need x86-64 and a C++17 compiler (Debian: g++)'
   subdir_done()
 endif
 subdir('double')
+on_fake_gpu = on_double
+fake_gpu_parts = double_parts
 
 runtime_use = executable(
   'runtime_use',
