@@ -28,7 +28,8 @@ typedef enum {
     HADVPPM_BAD_FLOW = 2,     /* unusable time step, sub-step count, wind or depth */
     HADVPPM_NO_MEMORY = 3,
     HADVPPM_NO_BACKEND = 4, /* a known back end that this machine or build lacks */
-    HADVPPM_DEVICE_ERROR = 5
+    HADVPPM_DEVICE_ERROR = 5,
+    HADVPPM_NOT_POSITIVE = 6 /* implicit vertical advection gave a value that is not above zero */
 } hadvppm_status;
 
 typedef struct {
@@ -52,8 +53,17 @@ typedef struct {
 } hadvppm_options;
 
 enum {
-    HADVPPM_NO_OVERLAP = 1,   /* a GPU's copies and kernels take turns, for measuring them */
-    HADVPPM_SCRATCH_HALOS = 2 /* only owned cells are wanted; halo cells may end up stale */
+    HADVPPM_NO_OVERLAP = 1,    /* a GPU's copies and kernels take turns, for measuring them */
+    HADVPPM_SCRATCH_HALOS = 2, /* only owned cells are wanted; halo cells may end up stale */
+    HADVPPM_WIDE_TALLIES = 4   /* top and deposited mass as in CAMx 5.41 and 6.00, not 7.20 */
+};
+
+enum {
+    HADVPPM_ORDER_XY = 0,
+    HADVPPM_ORDER_YX = 1,
+    HADVPPM_ORDER_X = 2,
+    HADVPPM_ORDER_Y = 3,
+    HADVPPM_ORDER_ALTERNATING = 4
 };
 
 typedef struct {
@@ -102,6 +112,63 @@ HADVPPM_API hadvppm_status hadvppm_line_on(const hadvppm_solver *solver, int32_t
 HADVPPM_API hadvppm_status hadvppm_start(hadvppm_solver *solver, const hadvppm_flow *flow,
                                          float *conc, int32_t species, double *boundary_mass);
 HADVPPM_API hadvppm_status hadvppm_wait(hadvppm_solver *solver);
+
+/* ---- Vertical advection and diffusion: on the CPU, whatever the back end ---- */
+
+typedef struct {
+    size_t size;
+    float dt;                 /* s */
+    int32_t ppm;              /* 0: implicit, which needs conc > 0; 1: PPM */
+    const int32_t *skip;      /* [ny][nx]; a column that is not 0 is left alone; NULL means none */
+    const float *depth;       /* [nz][ny][nx], m */
+    const float *entrainment; /* [nz][ny][nx], m/s, downward through each layer's top */
+    const float *dilution;    /* [nz][ny][nx], m/s */
+} hadvppm_vertical_flow;
+
+/* top_mass is [species][in, out], overwritten, and may be NULL. After HADVPPM_NOT_POSITIVE conc is
+ * undefined, and the message names the first such cell by row, column, species and layer. */
+HADVPPM_API hadvppm_status hadvppm_advect_vertically(hadvppm_solver *solver,
+                                                     const hadvppm_vertical_flow *flow, float *conc,
+                                                     int32_t species,
+                                                     const float *above /* [species][ny][nx] */,
+                                                     double *top_mass);
+
+typedef struct {
+    size_t size;
+    float dt;                                    /* s */
+    const int32_t *skip;                         /* as above */
+    const float *depth, *pressure, *temperature; /* [nz][ny][nx]; m, mb, K */
+    const float *kx, *ky, *kz;                   /* [nz][ny][nx], m2/s; east, north and top faces */
+} hadvppm_mixing;
+
+typedef struct {
+    size_t size;
+    const float *velocity; /* [species][ny][nx], m/s */
+    float *field;          /* [planes][ny][nx], added to; may be NULL */
+    const int32_t *plane;  /* [species]; each one's own plane of field, or -1 for none */
+    double *mass;          /* [species], overwritten; may be NULL */
+} hadvppm_deposition;
+
+/* Vertical diffusion, then horizontal. */
+HADVPPM_API hadvppm_status hadvppm_diffuse(hadvppm_solver *solver, const hadvppm_mixing *mixing,
+                                           float *conc, int32_t species,
+                                           const hadvppm_deposition *deposition /* may be NULL */);
+
+/* Each is carried as its species is, may have either sign, and adds to no mass. */
+typedef struct {
+    size_t size;
+    int32_t count;      /* for each species */
+    float *values;      /* [species][count][nz][ny][nx], in place */
+    const float *above; /* [species][count][ny][nx]; for advection only */
+} hadvppm_sensitivities;
+
+/* The two calls above, with sensitivities, which may be NULL. */
+HADVPPM_API hadvppm_status hadvppm_advect_vertically_with_sensitivities(
+    hadvppm_solver *solver, const hadvppm_vertical_flow *flow, float *conc, int32_t species,
+    const float *above, double *top_mass, const hadvppm_sensitivities *sensitivities);
+HADVPPM_API hadvppm_status hadvppm_diffuse_with_sensitivities(
+    hadvppm_solver *solver, const hadvppm_mixing *mixing, float *conc, int32_t species,
+    const hadvppm_deposition *deposition, const hadvppm_sensitivities *sensitivities);
 
 /* ---- Asking ---- */
 
@@ -162,7 +229,9 @@ typedef struct {
 HADVPPM_API hadvppm_status hadvppm_device_copy(hadvppm_solver *solver, const hadvppm_copy *first,
                                                const hadvppm_copy *second /* may be NULL */);
 
-/* ---- Step files: one step's inputs, and optionally its results ---- */
+/* ---- Step files: one call's inputs, and optionally its results ---- */
+
+enum { HADVPPM_HORIZONTAL_ADVECTION = 0, HADVPPM_VERTICAL_ADVECTION = 1, HADVPPM_DIFFUSION = 2 };
 
 typedef struct {
     size_t size;
@@ -178,6 +247,22 @@ typedef struct {
     const float *conc;           /* [species][nz][ny][nx], before the step */
     const float *result;         /* conc after the step; NULL if there is none */
     const double *boundary_mass; /* [species][4][2]; goes with result */
+
+    /* Arrays that the stage does not use are not written, and are read as NULL. */
+    int32_t stage; /* one of those above */
+    int32_t order, periodic[2];
+    int32_t ppm, wide_tallies; /* 0 or 1 */
+    int32_t deposition_planes; /* 0 if there is no field */
+    int32_t reserved;
+    const int32_t *skip;                                /* [ny][nx]; may be NULL */
+    const float *entrainment, *dilution;                /* [nz][ny][nx] */
+    const float *above;                                 /* [species][ny][nx] */
+    const double *top_mass;                             /* [species][2]; may be NULL */
+    const float *pressure, *temperature, *kx, *ky, *kz; /* [nz][ny][nx] */
+    const float *deposition_velocity;          /* [species][ny][nx]; NULL if nothing is deposited */
+    const int32_t *deposition_plane;           /* [species] */
+    const float *deposited, *deposited_result; /* [deposition_planes][ny][nx], before and after */
+    const double *deposited_mass;              /* [species]; may be NULL */
 } hadvppm_step_file;
 
 /* Sets *file to NULL when it fails. */

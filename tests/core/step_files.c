@@ -75,7 +75,7 @@ TEST(corrupt_headers_are_refused) {
         int32_t value;
         const char *words;
     } FAULTS[] = {
-        {0, 2, "version 2"},       {0, 1 << 24, "little-endian"}, {1, 3, "too small"},
+        {0, 3, "version 3"},       {0, 1 << 24, "little-endian"}, {1, 3, "too small"},
         {2, INT32_MAX, "corrupt"}, {3, -1, "too small"},          {4, INT32_MAX, "corrupt"},
         {6, -1, "halo"},           {9, 3, "mass_map_power"},      {11, 2, "has_result"}};
     static char bytes[MOST_BYTES];
