@@ -1,5 +1,12 @@
 fortran_source = files('hadvppm_mod.f90')
-install_data(fortran_source, 'hadvppm_mpi_mod.f90', install_dir: data_dir)
+module_source = configure_file(
+  input: fortran_source,
+  output: 'hadvppm_mod.f90',
+  command: ['cat', '@INPUT@'],
+  capture: true,
+  install_dir: data_dir,
+)
+install_data('hadvppm_mpi_mod.f90', install_dir: data_dir)
 have_fortran_mpi = false
 if not have_fortran
   subdir_done()
