@@ -1,13 +1,14 @@
 launcher = files('launcher.py.in')
-static_libraries = {'STATIC_LIBRARIES': ' '.join(static_link_libraries)}
+launcher_facts = {'VERSION': meson.project_version(), 'STATIC_LIBRARIES': ' '.join(static_link_libraries)}
 
 # This one links CAMx with the library in the build folder. The tests use it.
 patcher = configure_file(
   input: launcher,
   output: 'hadvppm-patch-camx',
-  configuration: static_libraries + {
+  configuration: launcher_facts + {
+    'PREFIX': '.',
     'PACKAGE_PARENT': meson.current_source_dir(),
-    'MODULE_DIR': meson.project_source_root() / 'fortran',
+    'MODULE_DIR': meson.project_build_root() / 'fortran',
     'LIBRARY_DIR': meson.project_build_root() / 'libhadvppm',
   },
 )

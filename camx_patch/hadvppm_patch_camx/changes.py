@@ -28,34 +28,53 @@ def as_diff(change: Change, tree: Path) -> bytes:
     return "".join(s if s.endswith("\n") else s + cut_short for s in lines).encode(ENCODING)
 
 
+class HalfDone(Exception):
+    """Some changes could be neither finished nor undone."""
+
+
+def stage(change: Change, folder: Path) -> None:
+    staged = folder / change.path.name
+    if change.old is not None:
+        shutil.copy2(change.path, f"{staged}.old")
+    if change.new is not None:
+        staged.write_bytes(change.new.encode(ENCODING))
+        if change.old is not None:
+            shutil.copymode(change.path, staged)
+
+
+def undo(done: List[Change], staging: Dict[Path, Path]) -> None:
+    stuck = []
+    for path, old, _ in done:
+        try:
+            if old is None:
+                path.unlink()
+            else:
+                os.replace(staging[path.parent] / f"{path.name}.old", path)
+        except OSError:
+            stuck.append(str(path))
+    if stuck:
+        raise HalfDone(", ".join(stuck))
+
+
 def apply_all(changes: List[Change]) -> None:
     """Writes everything aside first, so that only renames remain to fail or be undone."""
     staging: Dict[Path, Path] = {}
-    begun: List[Change] = []
+    done: List[Change] = []
     try:
-        for path, old, new in changes:
-            if path.parent not in staging:
-                staging[path.parent] = Path(tempfile.mkdtemp(prefix=".hadvppm-", dir=path.parent))
-            staged = staging[path.parent] / path.name
-            if old is not None:
-                shutil.copy2(path, f"{staged}.old")
-            if new is not None:
-                staged.write_bytes(new.encode(ENCODING))
-                if old is not None:
-                    shutil.copymode(path, staged)
         for change in changes:
-            begun.append(change)
+            folder = change.path.parent
+            if folder not in staging:
+                staging[folder] = Path(tempfile.mkdtemp(prefix=".hadvppm-", dir=folder))
+            stage(change, staging[folder])
+        for change in changes:
             if change.new is None:
                 change.path.unlink()
             else:
                 os.replace(staging[change.path.parent] / change.path.name, change.path)
-    except BaseException:
-        for path, old, _ in begun:
-            if old is not None:
-                os.replace(staging[path.parent] / f"{path.name}.old", path)
-            elif path.exists():
-                path.unlink()
+            done.append(change)
+    except OSError:
+        undo(done, staging)
         raise
     finally:
         for folder in staging.values():
-            shutil.rmtree(folder)
+            shutil.rmtree(folder, ignore_errors=True)

@@ -4,11 +4,18 @@ import re
 import textwrap
 from itertools import takewhile
 from pathlib import Path
-from typing import List, Optional, Set
+from typing import Dict, List, Set
 
 from .fixed_form import Routine, find_routine
+from .sources import Sources
 from .text import Refusal, digest, with_blocks
 
+GLUE = [
+    "hadvppm_camx_records.f90",
+    "hadvppm_camx_check.f90",
+    "hadvppm_camx_grids.f90",
+    "hadvppm_camx.f90",
+]
 # Of the line solver in CAMx 5.41, 6.00 and 7.20.
 KNOWN_SOLVER = "b9e322ed1e8522f4"
 DECLARATION = re.compile(
@@ -24,7 +31,7 @@ def fixed_form(statement: str) -> List[str]:
     return textwrap.wrap(statement, 72, initial_indent=" " * 6, subsequent_indent="     &  ")
 
 
-def patch_line_solver(text: str, path: Path, accepted: Optional[str]) -> str:
+def patch_line_solver(text: str, path: Path, accepted: List[str]) -> str:
     routine = find_routine(text, "hadvppm", path)
     if len(routine.arguments) != 9:
         raise Refusal(
@@ -33,7 +40,7 @@ def patch_line_solver(text: str, path: Path, accepted: Optional[str]) -> str:
             "that of CAMx 5.41 to 7.20"
         )
     found = digest(";".join(s.label + ":" + s.code for s in routine.statements))
-    if found not in (KNOWN_SOLVER, accepted):
+    if found not in (KNOWN_SOLVER, *accepted):
         raise Refusal(
             f"{path}: the statements of hadvppm have digest {found}, not {KNOWN_SOLVER} as in "
             "CAMx 5.41, 6.00 and 7.20, so the solver has been altered. If its arithmetic is the "
@@ -111,3 +118,11 @@ def patch_sweeps(text: str, path: Path) -> str:
     use = "use hadvppm_camx, only: hadvppm_camx_step, hadvppm_camx_compare"
     blocks = {statements[0].end: use, statements[start].end: step, last.first: compare}
     return with_blocks(text, "!", {index: fixed_form(code) for index, code in blocks.items()})
+
+
+def patch_routines(sources: Sources) -> Dict[Path, str]:
+    solver, sweeps = sources.require("hadvppm"), sources.require("xyadvec")
+    return {
+        solver.path: patch_line_solver(solver.text, solver.path, sources.accepted),
+        sweeps.path: patch_sweeps(sweeps.text, sweeps.path),
+    }

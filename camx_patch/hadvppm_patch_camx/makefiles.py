@@ -1,113 +1,99 @@
-"""Finds CAMx's makefiles, and the sources that they name, and adds our rules to them."""
+"""Tells the makefiles that build CAMx from the backups and leftovers beside them."""
 
-import os
 import re
-import shlex
 from pathlib import Path
-from typing import Dict, List, NamedTuple, Set
+from typing import List, NamedTuple
 
-from .text import BYTE_ORDER_MARK, ENCODING, Refusal, split_lines, with_blocks
+from .rules import addressee, printable_name
+from .text import ENCODING, Refusal, is_marked, read_text, squeeze, without_blocks
 
-NAME = re.compile(r".*makefile([._-].*[^~])?|.*\.ma?ke?", re.IGNORECASE)
-ASSIGNMENT = re.compile(r"\s*(?:override\s+|export\s+)?(\w+)\s*[:+?]?=\s*(.*?)\s*$")
-VARIABLE = re.compile(r"\$[({](\w+)[)}]")
-DEEPEST_VARIABLE = 10
-
-
-class Listing(NamedTuple):
-    variable: str  # that lists the object
-    prefix: str  # the object's folder, as the makefile writes it
-
-
-def logical_lines(text: str) -> List[str]:
-    joined = re.sub(r"\\\r?\n", " ", text.replace(BYTE_ORDER_MARK, "", 1))
-    return [line.partition("#")[0].rstrip() for line in split_lines(joined)]
+READ_BY_MAKE = ["GNUmakefile", "makefile", "Makefile"]
+NAME = re.compile(r".*makefile([._-].*)?|.*\.ma?ke?", re.IGNORECASE)
+SHIPPED_NAME = re.compile(r"makefile\.(openmpi|(pg_)?\d\dbit)", re.IGNORECASE)
+LEFTOVER_WORD = re.compile(
+    r"(ba?c?k(u?p)?|old(er)?|ori?g(inal)?|ori|(rpm)?sav(ed?)?|prev(ious)?|copy|before|pre|dist|stock"
+    r"|pristine|unpatched|broken|sample|template|te?mp|rej|patch|diff|txt|log|dpkg|rpmnew|[rv]?\d"
+    r"|\d*(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\d)\d*"
+)
+LARGEST_MAKEFILE = 4_000_000  # bytes; CAMx's have under 40,000
 
 
-def assignments(text: str) -> List[List[str]]:
-    matches = map(ASSIGNMENT.match, logical_lines(text))
-    return [list(match.groups()) for match in matches if match]
+class Makefiles(NamedTuple):
+    """Each stands once, however many links lead to it."""
+
+    required: List[Path]  # the one that make reads, and those that the user names
+    optional: List[Path]  # alternatives, such as Makefile.openMPI
+    leftovers: List[Path]
+    marked: List[Path]  # those of any kind that we have written to
 
 
-def find_listings(text: str, routine: str) -> List[Listing]:
-    return [
-        Listing(variable, word[: -len(routine + ".o")])
-        for variable, value in assignments(text)
-        for word in value.split()
-        if word.rpartition("/")[2].lower() == routine + ".o"
-    ]
+def loose_text(path: Path) -> str:
+    """Empty for what cannot be a makefile. UTF-16 is found here, and later refused by name."""
+    try:
+        if path.is_file() and path.stat().st_size <= LARGEST_MAKEFILE:
+            return path.read_text(encoding=ENCODING).replace("\0", "")
+    except PermissionError:
+        if path.name in READ_BY_MAKE:
+            raise
+    return ""
 
 
-def find_makefiles(tree: Path) -> Set[Path]:
-    """Each once, however many links lead to it."""
-    named = (path for path in tree.iterdir() if NAME.fullmatch(path.name) and path.is_file())
-    return {path.resolve() for path in named if lists_solver(path)}
+def lists_solver(text: str) -> bool:
+    return bool(re.search(r"^[^#\n]*\bhadvppm\.o\b", text, re.IGNORECASE | re.MULTILINE))
 
 
-def lists_solver(path: Path) -> bool:
-    # UTF-16 and CR line ends are found here, and then refused by name.
-    text = path.read_text(encoding=ENCODING).replace("\0", "")
-    return bool(find_listings(text, "hadvppm"))
+def is_leftover_name(name: str) -> bool:
+    if not NAME.fullmatch(name) or re.search(r"^\.|[~#]", name):
+        return True
+    words = re.split(r"[\W_]+", name.lower().replace("makefile", " "))
+    return any(map(LEFTOVER_WORD.fullmatch, words))
 
 
-def listing_of(text: str, routine: str, path: Path) -> Listing:
-    listings = find_listings(text, routine)
-    if not listings:
-        raise Refusal(f"{path} does not list {routine}.o")
-    return listings[0]
+def is_copy(path: Path, originals: List[Path]) -> bool:
+    def own_text(of: Path) -> str:
+        return squeeze(without_blocks(read_text(of), of))
+
+    try:
+        return not SHIPPED_NAME.fullmatch(path.name) and own_text(path) in map(own_text, originals)
+    except Refusal:
+        return False
 
 
-def source_of(text: str, routine: str, path: Path, tree: Path) -> Path:
-    values = dict(assignments(text))
-    prefix = listing_of(text, routine, path).prefix
-    for _ in range(DEEPEST_VARIABLE):
-        prefix = VARIABLE.sub(lambda use: values.get(use.group(1), "."), prefix)
-    folder = tree / os.fsdecode(prefix.encode(ENCODING))
-    for source in sorted(folder.glob("*.[fF]"), reverse=True):
-        if source.stem.lower() == routine:
-            return source
-    raise Refusal(f"{path} lists {routine}.o, but there is no {folder / routine}.f")
+def was_patched(path: Path, text: str) -> bool:
+    """Not a copy of a patched makefile, nor an archive or a diff that holds one."""
+    is_plain = b"\0" not in path.read_bytes() and "\n# hadvppm-patch-camx: " in text
+    if addressee(text) is None:
+        return is_plain and bool(NAME.fullmatch(path.name))
+    return is_plain and addressee(text) == printable_name(path)
 
 
-def as_make_words(words: List[str]) -> str:
-    """Each word reaches the command as it is, through make and then the shell."""
-    quoted = " ".join(shlex.quote(os.fsencode(word).decode(ENCODING)) for word in words)
-    return re.sub(r"(\\*)#", r"\1\1\\#", quoted.replace("$", "$$"))
-
-
-def link_words(library_dir: str) -> List[str]:
-    if re.search(r"[:\r\n]|\$\{?(ORIGIN|LIB|PLATFORM)", library_dir):
+def find_makefiles(tree: Path, named: List[str]) -> Makefiles:
+    if not tree.is_dir():
+        raise Refusal(f"{tree} is not a folder; name the top of a CAMx source tree")
+    texts = {path: loose_text(path) for path in sorted(tree.iterdir())}
+    listing = [path for path, text in texts.items() if lists_solver(text)]
+    required = [tree / name for name in READ_BY_MAKE if tree / name in listing][:1]
+    for name in named:
+        if not lists_solver(loose_text(tree / name)):
+            raise Refusal(f"{tree / name} does not list hadvppm.o; name one of CAMx's makefiles")
+        required.append(tree / name)
+    found = Makefiles(list(dict.fromkeys(path.resolve() for path in required)), [], [], [])
+    for path in listing:
+        real = path.resolve()
+        if real in found.required + found.optional or (real.parent == tree and real != path):
+            continue
+        ours = real == path and was_patched(path, texts[path])
+        if ours:
+            found.marked.append(real)
+        asked_for = ours and addressee(texts[path]) is not None
+        if asked_for or not (is_leftover_name(path.name) or is_copy(path, found.required)):
+            found.optional.append(real)
+        elif "makefile" in path.name.lower() or NAME.fullmatch(path.name):
+            found.leftovers.append(path)
+    if not found.required + found.optional + found.marked:
         raise Refusal(
-            f"the library's folder, {library_dir!r}, cannot be an rpath, because of a colon, a "
-            "line end or a name that the loader expands; install it elsewhere"
+            f"no makefile in {tree} lists hadvppm.o; name the top of a CAMx source tree, and add "
+            "--makefile NAME if its makefile has an unusual name"
         )
-    rpath = [f"-Wl,-rpath,{library_dir}"]
-    if "," in library_dir:
-        rpath = ["-Xlinker", "-rpath", "-Xlinker", library_dir]
-    return [f"-L{library_dir}", *rpath, "-lhadvppm"]
-
-
-def patch_makefile(
-    text: str, path: Path, glue: List[str], library_dir: str, static_libraries: str
-) -> str:
-    """glue names the added sources, in the order in which they must be compiled."""
-    lines = logical_lines(text)
-    links = [line for line in lines if line.startswith("\t") and re.search(r"\$[({]LIBS\b", line)]
-    if not links:
-        raise Refusal(f"{path} lists hadvppm.o, but has no link command that uses $(LIBS)")
-    if not any(re.match(r"\.f90\.o\s*:|%\.o\s*:\s*%\.f90", line) for line in lines):
-        raise Refusal(f"{path} lists hadvppm.o, but has no rule that compiles .f90 files")
-    solver, sweeps = listing_of(text, "hadvppm", path), listing_of(text, "xyadvec", path)
-    objects = [f"{solver.prefix}{Path(name).stem}.o" for name in glue]
-    # Only a static link gets our OpenMP runtime by name: it could displace the model's own.
-    if_static = "$(HADVPPM_STATIC)"
-    if not any("LIBS" in line and "-static" in line.split() for line in lines):
-        flags = "$(FC) $(FLGS) $(FLGS_OMP) $(LDFLAGS)"
-        if_static = f"$(if $(filter -static -Bstatic,{flags}),{if_static})"
-    needs: Dict[str, str] = dict(zip(objects[1:], objects))
-    needs[f"{solver.prefix}hadvppm.o {sweeps.prefix}xyadvec.o"] = objects[-1]
-    block = [f"override {solver.variable} += {name}" for name in objects]
-    block.append(f"HADVPPM_STATIC = {static_libraries}")
-    block.append(f"override LIBS += {as_make_words(link_words(library_dir))} {if_static}")
-    block += [f"{target}: {source}" for target, source in needs.items()]
-    return with_blocks(text, "#", {len(split_lines(text)): block})
+    found.marked.extend(filter(is_marked, found.required + found.optional))
+    return found

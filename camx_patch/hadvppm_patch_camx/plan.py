@@ -1,60 +1,29 @@
 """Works out every change to a tree, before any is made."""
 
+import os
 from pathlib import Path
 from typing import Dict, List, NamedTuple, Optional
 
 from .changes import Change
-from .hooks import patch_line_solver, patch_sweeps
-from .makefiles import find_makefiles, patch_makefile, source_of
-from .text import Refusal, read_text, split_lines, with_blocks, without_blocks
+from .hooks import GLUE, patch_routines
+from .listings import all_listings
+from .makefiles import Makefiles, loose_text
+from .rules import check_rules, compile_lines, link_lines, with_rules
+from .sources import Sources
+from .text import Refusal, is_marked, read_text, split_lines, unpatched, with_blocks
 
-GLUE = [
-    "hadvppm_camx_records.f90",
-    "hadvppm_camx_check.f90",
-    "hadvppm_camx_grids.f90",
-    "hadvppm_camx.f90",
-]
+Texts = Dict[Path, Optional[str]]  # what each file should hold; None for no file
 
 
 class Installation(NamedTuple):
-    module_source: str
-    glue_dir: str
-    library_dir: str
+    version: str
+    module_source: Path
+    glue_dir: Path
+    library_dir: Path
     static_libraries: str
 
-    def sources(self) -> List[Path]:
-        return [Path(self.module_source), *(Path(self.glue_dir, name) for name in GLUE)]
 
-
-class Tree(NamedTuple):
-    makefiles: List[Path]
-    solver: Path
-    sweeps: Path
-    added: List[Path]  # in the order of Installation.sources
-
-
-def unpatched(path: Path) -> str:
-    return without_blocks(read_text(path), path)
-
-
-def survey(root: Path, installed: Installation) -> Tree:
-    if not root.is_dir():
-        raise Refusal(f"{root} is not a folder")
-    makefiles = sorted(find_makefiles(root))
-    if not makefiles:
-        raise Refusal(f"no makefile in {root} lists hadvppm.o; name the top of a CAMx source tree")
-    sources = []
-    for routine in "hadvppm", "xyadvec":
-        named = [source_of(unpatched(path), routine, path, root) for path in makefiles]
-        if len({path.parent.resolve() for path in named}) > 1:
-            places = ", ".join(sorted({str(path) for path in named}))
-            raise Refusal(f"the makefiles compile different copies of {routine}: {places}")
-        sources.append(named[0])
-    added = [(sources[0].parent / path.name).resolve() for path in installed.sources()]
-    return Tree(makefiles, sources[0].resolve(), sources[1].resolve(), added)
-
-
-def changes_to(wanted: Dict[Path, Optional[str]]) -> List[Change]:
+def changes_to(wanted: Texts) -> List[Change]:
     changes = [
         Change(path, read_text(path) if path.exists() else None, new)
         for path, new in wanted.items()
@@ -62,33 +31,84 @@ def changes_to(wanted: Dict[Path, Optional[str]]) -> List[Change]:
     return [change for change in changes if change.old != change.new]
 
 
-def check_added_files(tree: Tree) -> None:
-    for path in tree.added:
-        if path.exists() and unpatched(path).strip():
-            raise Refusal(f"{path} holds text that this program did not write; move it away")
+def reverted(tree: Path, makefiles: Makefiles) -> Texts:
+    """Goes by the marks alone, so it undoes the work of any version."""
+    wanted: Texts = {path: unpatched(path) for path in makefiles.marked}
+    for makefile in makefiles.required + makefiles.optional + makefiles.marked:
+        for listing in all_listings(loose_text(makefile), tree):
+            paths = [listing.source()]
+            if listing.stem.lower() == "hadvppm":
+                paths += sorted(listing.folder.resolve().glob("hadvppm_*.f90"))
+            trusted = makefile in makefiles.required + makefiles.marked
+            for path in filter(None, paths):
+                ours = (trusted or tree in path.parents) and os.access(path, os.R_OK)
+                if ours and path not in wanted and is_marked(path):
+                    text = unpatched(path)
+                    wanted[path] = text if text.strip() else None
+    return wanted
 
 
-def plan_patch(root: Path, installed: Installation, accepted: Optional[str]) -> List[Change]:
-    tree = survey(root, installed)
-    check_added_files(tree)
-    wanted: Dict[Path, Optional[str]] = {
-        tree.solver: patch_line_solver(unpatched(tree.solver), tree.solver, accepted),
-        tree.sweeps: patch_sweeps(unpatched(tree.sweeps), tree.sweeps),
-    }
-    names = [path.name for path in installed.sources()]
-    for path in tree.makefiles:
-        wanted[path] = patch_makefile(
-            unpatched(path), path, names, installed.library_dir, installed.static_libraries
-        )
-    for path, source in zip(tree.added, installed.sources()):
-        lines = [line.rstrip("\r\n") for line in split_lines(read_text(source))]
-        wanted[path] = with_blocks("", "!", {0: lines})
-    return changes_to(wanted)
+def copied_in(source: Path, folder: Path) -> Texts:
+    path = (folder / source.name).resolve()
+    if path.exists() and unpatched(path).strip():
+        raise Refusal(f"{path} holds text that this program did not write; move it away")
+    lines = [line.rstrip("\r\n") for line in split_lines(read_text(source))]
+    return {path: with_blocks("", "!", {0: lines})}
 
 
-def plan_revert(root: Path, installed: Installation) -> List[Change]:
-    tree = survey(root, installed)
-    check_added_files(tree)
-    wanted: Dict[Path, Optional[str]] = dict.fromkeys(tree.added)
-    wanted.update({path: unpatched(path) for path in [tree.solver, tree.sweeps, *tree.makefiles]})
-    return changes_to(wanted)
+def patched(sources: Sources, installed: Installation) -> Texts:
+    """Everything that one makefile needs, with the sources that were read and left as they are."""
+    makefile, text = sources.makefile, unpatched(sources.makefile)
+    check_rules(text, makefile)
+    for name in "hadvppm", "xyadvec":
+        sources.require(name)
+    hooked, solver = patch_routines(sources), sources.objects["hadvppm"]
+    glue = [installed.module_source, *(installed.glue_dir / name for name in GLUE)]
+    wanted: Texts = {path: hooked.get(path) or unpatched(path) for path in sources.found}
+    for source in glue:
+        wanted.update(copied_in(source, solver.folder))
+    rules = compile_lines(solver, glue, [sources.found[path] for path in hooked])
+    rules += link_lines(text, str(installed.library_dir), installed.static_libraries)
+    return {**wanted, makefile: with_rules(text, makefile, rules)}
+
+
+def check_agreement(more: Texts, wanted: Texts, tree: Optional[Path]) -> None:
+    for path, text in more.items():
+        if wanted.get(path, text) != text:
+            raise Refusal(
+                f"two makefiles need different changes to {path}; "
+                "make them compile the same transport routines"
+            )
+        if tree and path not in wanted and tree not in path.parents:
+            raise Refusal(f"{path} is outside the tree; to patch it too, use --makefile")
+
+
+def plan_patch(
+    tree: Path, makefiles: Makefiles, installed: Installation, accepted: List[str], notes: List[str]
+) -> List[Change]:
+    wanted: Texts = {}
+    refusals = []
+    for makefile in makefiles.required + makefiles.optional:
+        required = makefile in makefiles.required
+        try:
+            sources = Sources(makefile, tree, accepted)
+            more = patched(sources, installed)
+            check_agreement(more, wanted, None if required else tree)
+        except Refusal as refusal:
+            if required:
+                raise
+            refusals.append(refusal)
+            notes.append(f"{makefile.name} is not patched, so it cannot build the model: {refusal}")
+            continue
+        wanted.update(more)
+        notes.extend(sources.notes)
+    if not wanted:
+        raise refusals[0] if refusals else Refusal("name the makefile to patch with --makefile")
+    if makefiles.leftovers:
+        names = ", ".join(path.name for path in makefiles.leftovers)
+        notes.append(f"not patched, as backups: {names}. To build with one, add --makefile NAME")
+    return changes_to({**reverted(tree, makefiles), **wanted})
+
+
+def plan_revert(tree: Path, makefiles: Makefiles) -> List[Change]:
+    return changes_to(reverted(tree, makefiles))

@@ -72,3 +72,11 @@ def without_blocks(text: str, path: Path) -> str:
         if kept and not last.endswith("\n"):
             kept[-1] = re.sub(r"\r?\n\Z", "", kept[-1])
     return "".join(kept)
+
+
+def unpatched(path: Path) -> str:
+    return without_blocks(read_text(path), path)
+
+
+def is_marked(path: Path) -> bool:
+    return b"hadvppm-patch-camx:" in path.read_bytes().lower()

@@ -1,10 +1,16 @@
+way_up = []
+foreach folder : get_option('bindir').split('/')
+  way_up += '..'
+endforeach
+
 configure_file(
   input: launcher,
   output: 'hadvppm-patch-camx',
-  configuration: static_libraries + {
-    'PACKAGE_PARENT': get_option('prefix') / data_dir,
-    'MODULE_DIR': get_option('prefix') / data_dir,
-    'LIBRARY_DIR': get_option('prefix') / get_option('libdir'),
+  configuration: launcher_facts + {
+    'PREFIX': get_option('bindir').startswith('/') ? get_option('prefix') : '/'.join(way_up),
+    'PACKAGE_PARENT': data_dir,
+    'MODULE_DIR': data_dir,
+    'LIBRARY_DIR': get_option('libdir'),
   },
   install_dir: get_option('bindir'),
   install_mode: 'rwxr-xr-x',

@@ -1,0 +1,43 @@
+"""The source files that one makefile compiles, as the hooks see them."""
+
+from pathlib import Path
+from typing import Dict, List, NamedTuple, Optional
+
+from .listings import Listing, compiled_objects
+from .text import Refusal, unpatched
+
+
+class Source(NamedTuple):
+    path: Path
+    text: str  # without any lines of ours
+
+
+class Sources:
+    def __init__(self, makefile: Path, tree: Path, accepted: List[str]) -> None:
+        self.makefile = makefile
+        self.objects = compiled_objects(unpatched(makefile), tree)
+        self.accepted = accepted  # digests that the user vouches for
+        self.notes: List[str] = []  # for the user to read
+        self.found: Dict[Path, Listing] = {}
+
+    def find(self, name: str) -> Optional[Source]:
+        """The file that is compiled into name.o."""
+        path = self.objects[name].source() if name in self.objects else None
+        if not path:
+            return None
+        self.found[path] = self.objects[name]
+        return Source(path, unpatched(path))
+
+    def require(self, name: str) -> Source:
+        source = self.find(name)
+        if source:
+            return source
+        if name not in self.objects:
+            raise Refusal(
+                f"{self.makefile} does not list {name}.o in a variable; list it beside the other "
+                "objects, as CAMx's own Makefile does"
+            )
+        raise Refusal(
+            f"{self.makefile} lists {name}.o, but there is no {self.objects[name].folder / name}.f; "
+            "restore that file, or write its folder in the makefile as a plain path"
+        )
