@@ -13,7 +13,7 @@ from stand_in import ACCEPT, contents, copy_model, edit, patch, patcher, scratch
 
 SOURCE = Path(__file__).parents[2] / "camx_patch"
 sys.path.insert(0, str(SOURCE))
-from hadvppm_patch_camx import changes, makefiles, text  # noqa: E402
+from hadvppm_patch_camx import changes, rules, text  # noqa: E402
 
 
 def with_tabs(source):
@@ -168,11 +168,11 @@ class Patching(unittest.TestCase):
 
     def test_the_librarys_folder_stays_text_through_make_and_the_shell(self):
         for folder in ["/my lib", "/a'b\"c", "/$(shell false)`false`;", "/a#b\\#c", "/caf\xe9"]:
-            words = makefiles.as_make_words(makefiles.link_words(folder))
+            words = rules.as_make_words(rules.link_words(folder))
             rules = f"LIBS += {words}\nall:\n\t@printf '%s\\n' $(LIBS)\n".encode("latin-1")
             printed = os.fsdecode(subprocess.check_output(["make", "-sf-"], input=rules))
             self.assertEqual(printed, f"-L{folder}\n-Wl,-rpath,{folder}\n-lhadvppm\n")
-        self.assertRaises(text.Refusal, makefiles.link_words, "/a:b")
+        self.assertRaises(text.Refusal, rules.link_words, "/a:b")
 
     def test_python_3_6_can_read_it(self):
         for path in SOURCE.rglob("*.py*"):
