@@ -54,7 +54,7 @@ if wheel
   library_dir = python.get_install_dir() / 'hadvppm' / 'lib'
 endif
 
-subdir('kernels/cpu')
+subdir('kernels')
 subdir('libhadvppm')
 subdir('kernels/gpu')
 subdir('libhadvppm/hadvppm')

@@ -1,11 +1,11 @@
-/* From a back end's name to a running back end. */
-#include "cpu_backend.h"
-#include "cpu_choice.h"
-#include "error.h"
-#include "gpu_loader.h"
-#include "solver.h"
-#include "threads.h"
+#include "backend_choice.h"
 
+#include "cpu/backend.h"
+#include "cpu/choice.h"
+#include "cpu/threads.h"
+#include "gpu_loader.h"
+
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,37 +31,67 @@ static int32_t launcher_node_rank(void) {
     return 0;
 }
 
-static hadvppm_status open_cpu(hadvppm_solver *solver, const char *name,
-                               const backend_settings *settings) {
-    solver->kernels = hadvppm_find_kernels(name);
-    if (!solver->kernels)
-        return hadvppm_fail(HADVPPM_NO_BACKEND,
-                            "back end %s does not run on this processor; \"cpu\" chooses %s", name,
-                            hadvppm_find_kernels("cpu")->name);
-    RETURN_ON_FAILURE(hadvppm_create_cpu_backend(&solver->state, solver->kernels, &solver->grid,
-                                                 settings, &solver->names));
-    solver->backend = &hadvppm_cpu_backend;
+typedef struct {
+    char text[101];
+} plain_name;
+
+/* In lower case, and without the blanks or line ends that a job script may leave around it. */
+static plain_name as_plain(const char *given) {
+    static const char BLANKS[] = " \t\r\n";
+    plain_name name = {""};
+    if (!given)
+        return name;
+    given += strspn(given, BLANKS);
+    size_t length = strlen(given);
+    while (length > 0 && strchr(BLANKS, given[length - 1]))
+        length--;
+    for (size_t n = 0; n < length && n < sizeof name.text - 1; n++) /* tolower follows the locale */
+        name.text[n] = (char)(given[n] >= 'A' && given[n] <= 'Z' ? given[n] - 'A' + 'a' : given[n]);
+    return name;
+}
+
+static line_solver *line_of(const char *name) {
+    kernel_table kernels;
+    return hadvppm_find_kernels(name, &kernels) ? kernels.horizontal.line : NULL;
+}
+
+line_solver *hadvppm_default_line(void) {
+    static line_solver *_Atomic chosen;
+    line_solver *line = atomic_load_explicit(&chosen, memory_order_relaxed);
+    if (!line) {
+        const plain_name name = as_plain(getenv("HADVPPM_BACKEND"));
+        line = line_of(name.text) ? line_of(name.text) : line_of("cpu");
+        atomic_store_explicit(&chosen, line, memory_order_relaxed);
+    }
+    return line;
+}
+
+static hadvppm_status open_with(const backend *calls, const checked_grid *grid,
+                                const backend_settings *settings, open_backend *opened) {
+    RETURN_ON_FAILURE(calls->create(&opened->state, grid, settings, &opened->names));
+    opened->calls = calls;
     return HADVPPM_OK;
 }
 
-static hadvppm_status open_gpu(hadvppm_solver *solver, gpu_vendor vendor,
-                               const backend_settings *settings) {
+hadvppm_status hadvppm_open_cpu(hadvppm_solver *solver, open_backend *cpu) {
+    return open_with(&hadvppm_cpu_backend, &solver->grid, &solver->settings, cpu);
+}
+
+static hadvppm_status open_gpu(hadvppm_solver *solver, gpu_vendor vendor) {
     const backend *gpu = NULL;
     RETURN_ON_FAILURE(hadvppm_load_gpu_backend(vendor, &gpu));
-    RETURN_ON_FAILURE(gpu->create(&solver->state, &solver->grid, settings, &solver->names));
-    solver->backend = gpu;
-    return HADVPPM_OK;
+    return open_with(gpu, &solver->grid, &solver->settings, &solver->chosen);
 }
 
-static hadvppm_status open_best(hadvppm_solver *solver, const backend_settings *settings) {
+static hadvppm_status open_best(hadvppm_solver *solver) {
     char earlier_error[LONGEST_MESSAGE];
-    (void)snprintf(earlier_error, sizeof earlier_error, "%s", hadvppm_last_error());
-    for (gpu_vendor vendor = 0; vendor < GPU_VENDORS && !solver->backend; vendor++)
+    (void)snprintf(earlier_error, sizeof earlier_error, "%s", hadvppm_message());
+    for (gpu_vendor vendor = 0; vendor < GPU_VENDORS && !solver->chosen.calls; vendor++)
         if (hadvppm_gpu_may_be_present(vendor))
-            (void)open_gpu(solver, vendor, settings);
+            (void)open_gpu(solver, vendor);
     /* A GPU that was passed over is no failure. */
     (void)hadvppm_fail(HADVPPM_OK, "%s", earlier_error);
-    return solver->backend ? HADVPPM_OK : open_cpu(solver, "cpu", settings);
+    return solver->chosen.calls ? HADVPPM_OK : hadvppm_open_cpu(solver, &solver->chosen);
 }
 
 /* Takes "cuda" or "cuda:N". */
@@ -73,8 +103,26 @@ static bool parse_gpu_name(const char *name, gpu_vendor vendor, int32_t *device)
     return !name[length] || *device >= 0;
 }
 
-hadvppm_status hadvppm_open_backend(hadvppm_solver *solver, const hadvppm_options *options) {
-    backend_settings settings = {
+static hadvppm_status open_named(hadvppm_solver *solver, const char *name, const char *source) {
+    if (!*name || strcmp(name, "auto") == 0)
+        return open_best(solver);
+    if (hadvppm_is_cpu_name(name)) {
+        backend_settings settings = solver->settings;
+        settings.instruction_set = name;
+        return open_with(&hadvppm_cpu_backend, &solver->grid, &settings, &solver->chosen);
+    }
+    for (gpu_vendor vendor = 0; vendor < GPU_VENDORS; vendor++)
+        if (parse_gpu_name(name, vendor, &solver->settings.device))
+            return open_gpu(solver, vendor);
+    return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
+                        "unknown back end \"%s\"%s; use auto, cpu, avx512, avx2, sse2, neon, "
+                        "scalar, cuda, cuda:N, hip or hip:N",
+                        name, source);
+}
+
+hadvppm_status hadvppm_choose_backend(hadvppm_solver *solver, const hadvppm_options *options) {
+    solver->settings = (backend_settings){
+        .instruction_set = "cpu",
         .threads = hadvppm_thread_count(options->threads),
         .device = -1,
         .node_rank = options->node_rank ? options->node_rank - 1 : launcher_node_rank(),
@@ -82,17 +130,10 @@ hadvppm_status hadvppm_open_backend(hadvppm_solver *solver, const hadvppm_option
         .no_overlap = options->flags & HADVPPM_NO_OVERLAP,
         .scratch_halos = options->flags & HADVPPM_SCRATCH_HALOS,
     };
-    const bool named = options->backend && *options->backend;
-    const char *name = named ? options->backend : getenv("HADVPPM_BACKEND");
-    if (!name || !*name || strcmp(name, "auto") == 0)
-        return open_best(solver, &settings);
-    if (hadvppm_is_cpu_name(name))
-        return open_cpu(solver, name, &settings);
-    for (gpu_vendor vendor = 0; vendor < GPU_VENDORS; vendor++)
-        if (parse_gpu_name(name, vendor, &settings.device))
-            return open_gpu(solver, vendor, &settings);
-    return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
-                        "unknown back end \"%.100s\"%s; use auto, cpu, avx512, avx2, sse2, neon, "
-                        "scalar, cuda, cuda:N, hip or hip:N",
-                        name, named ? "" : " in HADVPPM_BACKEND");
+    const plain_name asked = as_plain(options->backend);
+    const plain_name name = *asked.text ? asked : as_plain(getenv("HADVPPM_BACKEND"));
+    RETURN_ON_FAILURE(open_named(solver, name.text, *asked.text ? "" : " in HADVPPM_BACKEND"));
+    line_solver *const own_line = line_of(solver->chosen.names.backend);
+    solver->line = own_line ? own_line : hadvppm_default_line();
+    return HADVPPM_OK;
 }

@@ -1,8 +1,9 @@
 /* Checks a flow from the extremes of its rows. Rounding keeps order, so a row's fastest wind gives
  * exactly its largest Courant number. */
-#include "cells_read.h"
-#include "sized.h"
-#include "solver.h"
+#include "flow.h"
+
+#include "common/sized.h"
+#include "ranges.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -34,7 +35,8 @@ static hadvppm_status refuse(hadvppm_solver *solver, extreme at, const char *com
     const float *row = at.array + (size_t)at.layer * grid->plane + (size_t)at.row * grid->nx;
     if (solver->given.on_device) {
         const hadvppm_copy copy = {sizeof copy, solver->faulty_row, row, grid->nx * sizeof *row};
-        RETURN_ON_FAILURE(note_status(solver, solver->backend->copy(solver->state, &copy, 1)));
+        RETURN_ON_FAILURE(
+            note_status(solver, solver->chosen.calls->copy(solver->chosen.state, &copy, 1)));
         row = solver->faulty_row;
     }
     int32_t i = at.columns.first;
@@ -81,12 +83,12 @@ static hadvppm_status check_values(hadvppm_solver *solver, int32_t layer) {
             return refuse(solver, fastest_u(solver, j, layer), NOT_FINITE);
         if (!isfinite(from_bits(row.fastest_v)))
             return refuse(solver, fastest_v(solver, j, layer), NOT_FINITE);
-        const bool too_small = !(from_bits(row.least_depth) > 0);
-        if (too_small || !isfinite(from_bits(row.greatest_depth))) {
+        const bool too_small = !usable_length(from_bits(row.least_depth));
+        if (too_small || !usable_length(from_bits(row.greatest_depth))) {
             const int32_t bits = too_small ? row.least_depth : row.greatest_depth;
             const extreme depth = {
                 "depth", solver->given.depth, cells_read(&solver->grid, j), bits, -1, j, layer};
-            return refuse(solver, depth, "; depths must be finite and positive");
+            return refuse(solver, depth, "; depths must be " LENGTH_RULE);
         }
     }
     return HADVPPM_OK;
@@ -154,15 +156,15 @@ static hadvppm_status check_fields(const hadvppm_flow *flow, int32_t layers) {
     return HADVPPM_OK;
 }
 
-hadvppm_status hadvppm_accept_flow(hadvppm_solver *solver, const hadvppm_flow *flow,
-                                   placement where) {
+hadvppm_status hadvppm_accept_flow(hadvppm_solver *solver, const open_backend *worker,
+                                   const hadvppm_flow *flow, placement where) {
     hadvppm_flow f;
     RETURN_ON_FAILURE(READ_SIZED(hadvppm_flow, depth, &f, flow));
     RETURN_ON_FAILURE(check_fields(&f, solver->grid.nz));
     solver->given = (flow_fields){
         ++solver->flows_seen, f.dt, solver->given.substeps, f.u, f.v, f.depth, where.on_device};
     RETURN_ON_FAILURE(note_status(
-        solver, solver->backend->survey(solver->state, &solver->given, where, solver->rows)));
+        solver, worker->calls->survey(worker->state, &solver->given, where, solver->rows)));
     for (int32_t k = 0; k < solver->grid.nz; k++) {
         RETURN_ON_FAILURE(check_values(solver, k));
         RETURN_ON_FAILURE(settle_substeps(solver, f.substeps, k));

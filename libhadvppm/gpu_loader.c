@@ -1,7 +1,7 @@
 #define _GNU_SOURCE /* dladdr */
 #include "gpu_loader.h"
 
-#include "threads.h"
+#include "cpu/threads.h"
 
 #include <dlfcn.h>
 #include <limits.h>

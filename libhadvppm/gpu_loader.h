@@ -2,9 +2,9 @@
 #ifndef HADVPPM_GPU_LOADER_H
 #define HADVPPM_GPU_LOADER_H
 
-#include "error.h"
+#include "common/status.h"
 
-#include "backend.h"
+#include "common/backend.h"
 
 typedef enum { CUDA, HIP, GPU_VENDORS } gpu_vendor;
 

@@ -1,17 +1,14 @@
 #include "grid.h"
 
-#include "cells_read.h"
-#include "sized.h"
+#include "common/sized.h"
+#include "ranges.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 /* Leaves room for byte counts of a layer's many derived arrays. */
 static const size_t MOST_CELLS = PTRDIFF_MAX / 1024;
 /* Leaves room for indices that run past a line's end. */
 enum { LONGEST_LINE = 1 << 30 };
-
-static bool usable(float length) { return isfinite(length) && length > 0; }
 
 static int32_t cells_not_owned(int32_t halo) { return halo > 1 ? halo : 1; }
 
@@ -57,19 +54,19 @@ static hadvppm_status copy_lengths(checked_grid *grid, const hadvppm_grid *given
     for (int32_t j = 0; j < grid->ny; j++) {
         const long long row = (long long)j + grid->origin[1];
         dx[j] = given->dx[j];
-        if (!usable(dx[j]))
+        if (!usable_length(dx[j]))
             return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
-                                "dx at row %lld (from 0) is %g; it must be finite and positive",
-                                row, dx[j]);
+                                "dx at row %lld (from 0) is %g; it must be " LENGTH_RULE, row,
+                                dx[j]);
         const index_range read = cells_read(grid, j);
         for (int32_t i = 0; i < grid->nx; i++) {
             const size_t cell = (size_t)j * (size_t)grid->nx + (size_t)i;
             map[cell] = given->map_scale && in_range(read, i) ? given->map_scale[cell] : 1.0f;
-            if (!usable(map[cell]))
-                return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
-                                    "map_scale at column %lld, row %lld (from 0) is %g; it must be "
-                                    "finite and positive",
-                                    (long long)i + grid->origin[0], row, map[cell]);
+            if (!usable_map_scale(map[cell]))
+                return hadvppm_fail(
+                    HADVPPM_BAD_ARGUMENT,
+                    "map_scale at column %lld, row %lld (from 0) is %g; it must be " MAP_SCALE_RULE,
+                    (long long)i + grid->origin[0], row, map[cell]);
         }
     }
     return HADVPPM_OK;
@@ -82,8 +79,8 @@ hadvppm_status hadvppm_copy_grid(checked_grid *grid, const hadvppm_grid *given,
     RETURN_ON_FAILURE(check_shape(&g));
     if (!g.dx)
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "the grid's dx is a null pointer");
-    if (!usable(g.dy))
-        return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "dy is %g; it must be finite and positive", g.dy);
+    if (!usable_length(g.dy))
+        return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "dy is %g; it must be " LENGTH_RULE, g.dy);
     *grid = (checked_grid){
         .nx = g.nx,
         .ny = g.ny,
@@ -104,19 +101,4 @@ hadvppm_status hadvppm_copy_grid(checked_grid *grid, const hadvppm_grid *given,
 void hadvppm_release_grid(checked_grid *grid) {
     free((void *)grid->dx);
     free((void *)grid->map_scale);
-}
-
-checked_grid hadvppm_rows_in_reach(const checked_grid *grid, int32_t substeps) {
-    const int32_t reach = 3 * substeps + 1;
-    const int32_t below = grid->owned_rows.first, above = grid->ny - grid->owned_rows.end;
-    const int32_t south = below > reach ? below - reach : 0,
-                  north = above > reach ? above - reach : 0;
-    checked_grid part = *grid;
-    part.ny -= south + north;
-    part.swept_rows.end -= south + north;
-    part.owned_rows.first -= south;
-    part.owned_rows.end -= south;
-    part.dx += south;
-    part.map_scale += (size_t)south * grid->nx;
-    return part;
 }

@@ -1,7 +1,7 @@
 #ifndef HADVPPM_GUARDED_H
 #define HADVPPM_GUARDED_H
 
-#include "fp_state.h"
+#include "common/fp_state.h"
 
 /* The body of a public call: runs it in the library's floating-point state, then restores the
  * caller's. Mark the function that it calls GUARDED, so that no arithmetic leaks out of it. */

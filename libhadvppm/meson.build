@@ -1,16 +1,13 @@
-core_sources = files(
+core_sources = kernel_sources + files(
   'backend_choice.c',
-  'cpu_backend.c',
-  'cpu_choice.c',
   'device_memory.c',
-  'error.c',
   'flow.c',
   'grid.c',
+  'job.c',
   'line.c',
   'solver.c',
   'step.c',
   'step_file.c',
-  'threads.c',
 )
 gpu_absent = files('gpu_absent.c')
 
@@ -24,7 +21,7 @@ core = static_library(
   pic: true,
 )
 objects = [core.extract_all_objects(recursive: false)]
-foreach name, kernels : cpu_kernels
+foreach name, kernels : vector_kernels
   objects += kernels.extract_all_objects(recursive: false)
 endforeach
 

@@ -1,10 +1,11 @@
 /* A solver's life, and what can be asked of it. */
 #include "solver.h"
 
+#include "backend_choice.h"
+#include "common/sized.h"
 #include "gpu_loader.h"
 #include "grid.h"
 #include "guarded.h"
-#include "sized.h"
 
 #include <stdlib.h>
 
@@ -43,7 +44,7 @@ static hadvppm_status set_up(hadvppm_solver *solver, const hadvppm_grid *grid,
     if (!solver->rows || !solver->faulty_row || !solver->given.substeps ||
         !solver->prepared.substeps)
         return hadvppm_fail(HADVPPM_NO_MEMORY, "out of memory for checking %zu layers", layers);
-    return hadvppm_open_backend(solver, &options);
+    return hadvppm_choose_backend(solver, &options);
 }
 
 GUARDED hadvppm_status init(hadvppm_solver **solver, const hadvppm_grid *grid,
@@ -67,15 +68,20 @@ hadvppm_status hadvppm_init(hadvppm_solver **solver, const hadvppm_grid *grid,
     RETURN_GUARDED(init(solver, grid, options));
 }
 
+static void close_backend(const open_backend *opened) {
+    /* What a forked child sees of a GPU is its parent's to release. */
+    if (!opened->calls || (is_gpu(opened) && hadvppm_forked_from_gpu_user()))
+        return;
+    const fp_state caller = fp_enter();
+    opened->calls->destroy(opened->state);
+    fp_set(caller);
+}
+
 void hadvppm_finalize(hadvppm_solver *solver) {
     if (!solver)
         return;
-    /* What a forked child sees of a GPU is its parent's to release. */
-    if (solver->backend && (solver->kernels || !hadvppm_forked_from_gpu_user())) {
-        const fp_state caller = fp_enter();
-        solver->backend->destroy(solver->state);
-        fp_set(caller);
-    }
+    close_backend(&solver->chosen);
+    close_backend(&solver->spare_cpu);
     hadvppm_release_grid(&solver->grid);
     free(solver->rows);
     free(solver->faulty_row);
@@ -84,24 +90,19 @@ void hadvppm_finalize(hadvppm_solver *solver) {
     free(solver);
 }
 
-hadvppm_status hadvppm_check_ready(const hadvppm_solver *solver) {
+hadvppm_status hadvppm_check_ready(const hadvppm_solver *solver, const char *gpu_call) {
     REQUIRE_POINTER(solver);
-    if (!solver->kernels)
+    if (is_gpu(&solver->chosen))
         RETURN_ON_FAILURE(hadvppm_refuse_forked_child(HADVPPM_DEVICE_ERROR));
-    if (solver->started)
+    if (solver->busy)
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
                             "a started step is not finished; call hadvppm_wait first");
     if (solver->device_failed)
         return hadvppm_fail(HADVPPM_DEVICE_ERROR,
                             "this solver's device failed earlier; finalise the solver");
-    return HADVPPM_OK;
-}
-
-hadvppm_status hadvppm_check_ready_gpu(const hadvppm_solver *solver, const char *call) {
-    RETURN_ON_FAILURE(hadvppm_check_ready(solver));
-    if (solver->kernels)
+    if (gpu_call && !is_gpu(&solver->chosen))
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "%s needs a GPU, and this solver runs on %s",
-                            call, solver->names.backend);
+                            gpu_call, solver->chosen.names.backend);
     return HADVPPM_OK;
 }
 
@@ -113,14 +114,16 @@ hadvppm_status hadvppm_last_timings(const hadvppm_solver *solver, hadvppm_timing
 
 const char *hadvppm_version(void) { return HADVPPM_VERSION; }
 
+const char *hadvppm_last_error(void) { return hadvppm_message(); }
+
 const char *hadvppm_backend(const hadvppm_solver *solver) {
-    return solver ? solver->names.backend : "";
+    return solver ? solver->chosen.names.backend : "";
 }
 
 const char *hadvppm_device_name(const hadvppm_solver *solver) {
-    return solver ? solver->names.device : "";
+    return solver ? solver->chosen.names.device : "";
 }
 
-int32_t hadvppm_on_gpu(const hadvppm_solver *solver) { return solver && !solver->kernels; }
+int32_t hadvppm_on_gpu(const hadvppm_solver *solver) { return solver && is_gpu(&solver->chosen); }
 
 int32_t hadvppm_flushes_subnormals(void) { return fp_flushes(fp_get()); }

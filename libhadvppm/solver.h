@@ -1,36 +1,39 @@
 #ifndef HADVPPM_SOLVER_H
 #define HADVPPM_SOLVER_H
 
-#include "backend.h"
-#include "cpu/cpu_kernels.h"
+#include "common/backend.h"
+#include "common/status.h"
+#include "reference/kernels.h"
+
+typedef struct {
+    const backend *calls; /* NULL until it is opened */
+    void *state;
+    backend_names names;
+} open_backend;
 
 struct hadvppm_solver {
     checked_grid grid;
-    const backend *backend;
-    void *state;
-    const cpu_kernels *kernels; /* NULL on a GPU */
-    backend_names names;
+    backend_settings settings;
+    open_backend chosen;
+    open_backend spare_cpu; /* opened for the first job that the chosen one does not take */
+    line_solver *line;
 
     row_extremes *rows; /* [nz][ny] */
     float *faulty_row;  /* [nx]; brought from the device for a message */
     flow_fields given, prepared;
     uint64_t flows_seen;
 
-    bool started, device_failed;
+    const open_backend *busy; /* with a job that has not been waited for */
+    bool device_failed;
     double start_time;
     hadvppm_timings timings;
 };
 
-/* Refuses a solver that is busy, broken, or out of reach after a fork. */
-hadvppm_status hadvppm_check_ready(const hadvppm_solver *solver);
-hadvppm_status hadvppm_check_ready_gpu(const hadvppm_solver *solver, const char *call);
+static inline bool is_gpu(const open_backend *which) { return which->calls->alloc != NULL; }
 
-/* Checks a flow into solver->given, and settles its sub-step counts. */
-hadvppm_status hadvppm_accept_flow(hadvppm_solver *solver, const hadvppm_flow *flow,
-                                   placement where);
-
-/* Sets the solver's back end, state, kernels and names. */
-hadvppm_status hadvppm_open_backend(hadvppm_solver *solver, const hadvppm_options *options);
+/* Refuses a solver that is busy, broken, out of reach after a fork, or without a GPU for a call
+ * that needs one. gpu_call names that call, and is otherwise NULL. */
+hadvppm_status hadvppm_check_ready(const hadvppm_solver *solver, const char *gpu_call);
 
 /* Passes a back end's status on, and remembers a device error. */
 static inline hadvppm_status note_status(hadvppm_solver *solver, hadvppm_status status) {

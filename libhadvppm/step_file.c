@@ -1,6 +1,6 @@
 /* The step-file reader and writer. The format is in docs/architecture.md. */
-#include "backend.h"
-#include "sized.h"
+#include "common/backend.h"
+#include "common/sized.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -4,12 +4,13 @@ test_python = find_program('python3')
 unittest = ['-B', '-m', 'unittest']
 
 test_args = exact_args + ['-D_GNU_SOURCE']
-test_include = [public_include, bench_include, include_directories('support', '..' / 'kernels')]
+test_include = [public_include, include_directories('support', '..' / 'kernels')]
 test_support = declare_dependency(
   link_with: static_library(
     'support',
     'support/cases.c',
     'support/check.c',
+    'support/steps.c',
     c_args: test_args,
     include_directories: test_include,
   ),

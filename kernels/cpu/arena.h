@@ -2,7 +2,7 @@
 #ifndef HADVPPM_CPU_ARENA_H
 #define HADVPPM_CPU_ARENA_H
 
-#include "passes.h"
+#include <stddef.h>
 
 enum { CACHE_LINE_FLOATS = 16 };
 
@@ -12,18 +12,10 @@ typedef struct {
 } arena;
 
 /* A vector may run off either end of the array. */
-static float *take(arena *from, ptrdiff_t floats) {
+static inline float *take(arena *from, ptrdiff_t floats) {
     float *array = from->memory ? from->memory + from->used + CACHE_LINE_FLOATS : NULL;
     from->used += (floats / CACHE_LINE_FLOATS + 3) * CACHE_LINE_FLOATS;
     return array;
-}
-
-static parabolas take_parabolas(arena *from, ptrdiff_t faces) {
-    parabolas p;
-    p.c = take(from, faces);
-    p.near = take(from, faces);
-    p.far = take(from, faces);
-    return p;
 }
 
 #endif

@@ -2,7 +2,8 @@
 #ifndef HADVPPM_CPU_EDGE_MASS_H
 #define HADVPPM_CPU_EDGE_MASS_H
 
-#include "passes.h"
+#include "common/job.h"
+#include "cpu/passes.h"
 
 /* One register's worth: gcc 12 keeps a wider vector in memory. */
 typedef double double_lanes __attribute__((vector_size(sizeof(lanes))));

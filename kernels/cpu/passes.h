@@ -5,23 +5,14 @@
 #ifndef HADVPPM_CPU_PASSES_H
 #define HADVPPM_CPU_PASSES_H
 
-#include "backend.h"
-#include "lanes.h"
-#include "ppm.h"
-#include "tiny_products.h"
-
-#include <math.h>
-
-/* Inside FOR_LANES(i, n, ...). */
-#define LOAD(array) lanes_load((array) + i, n)
-#define STORE(array, value) lanes_store((array) + i, value, n)
+#include "cpu/arena.h"
+#include "lanes/vectors.h"
+#include "schemes/geometry.h"
+#include "schemes/line_ends.h"
+#include "schemes/tiny_products.h"
 
 /* Cells that go through all the stages together. */
 enum { BAND_CELLS = 640 };
-
-KERNEL_INLINE ptrdiff_t whole_vectors(ptrdiff_t floats) {
-    return (floats + WIDTH - 1) / WIDTH * WIDTH;
-}
 
 /* What a sweep needs of each face and of the cell before it. Every species shares it. */
 typedef struct {
@@ -38,6 +29,14 @@ KERNEL_INLINE geometry geometry_in(float *memory, ptrdiff_t pitch) {
 typedef struct {
     float *c, *near, *far;
 } parabolas;
+
+static inline parabolas take_parabolas(arena *from, ptrdiff_t faces) {
+    parabolas p;
+    p.c = take(from, faces);
+    p.near = take(from, faces);
+    p.far = take(from, faces);
+    return p;
+}
 
 KERNEL_INLINE void store_parabola(parabolas to, ptrdiff_t i, ptrdiff_t n, parabola p) {
     STORE(to.c, p.c);
@@ -60,16 +59,16 @@ KERNEL_INLINE void find_face_values(products how, float *e, float *s, const floa
 
 /* c and e point at a line's first cell. */
 KERNEL_INLINE void begin_line(float *e, const float *c) {
-    e[-1] = NAN;
-    e[0] = c[1];
-    e[1] = MEAN_FACE_VALUE(c[1], c[2]);
+    e[-1] = END_FACE_VALUE(-1, END_FACES, c[0], c[0]);
+    for (int face = 0; face < END_FACES; face++)
+        e[face] = END_FACE_VALUE(face, END_FACES, c[face], c[face + 1]);
 }
 
 /* c and e point at a line's last cell. */
 KERNEL_INLINE void end_line(float *e, const float *c) {
-    e[-2] = MEAN_FACE_VALUE(c[-2], c[-1]);
-    e[-1] = c[-1];
-    e[0] = NAN;
+    e[0] = END_FACE_VALUE(END_FACES, -1, c[0], c[0]);
+    for (int after = 0; after < END_FACES; after++)
+        e[-1 - after] = END_FACE_VALUE(END_FACES, after, c[-1 - after], c[-after]);
 }
 
 /* In place, so the last vector, which overlaps the one before it, is worked out first. */

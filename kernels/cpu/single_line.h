@@ -2,10 +2,10 @@
 #ifndef HADVPPM_CPU_SINGLE_LINE_H
 #define HADVPPM_CPU_SINGLE_LINE_H
 
-#include "passes.h"
+#include "common/reach.h"
+#include "cpu/passes.h"
 
-/* A face depends on this many cells on each side. */
-enum { REACH = 3, PIECE_CELLS = BAND_CELLS + 2 * REACH };
+enum { PIECE_CELLS = BAND_CELLS + 2 * STENCIL_REACH };
 enum { LINE_SAMPLE_SPACING = 48 };
 
 /* Faces first to first + faces - 1. */
@@ -13,8 +13,9 @@ KERNEL_INLINE void find_fluxes(products how, float *fluxes, const float *line, c
                                lanes dt, lanes size, ptrdiff_t cells, ptrdiff_t first,
                                ptrdiff_t faces) {
     _Alignas(lanes) float slopes[PIECE_CELLS + WIDTH], face_values[PIECE_CELLS + 2 * WIDTH];
-    const ptrdiff_t begin = first ? first - (REACH - 1) : 0;
-    const ptrdiff_t end = first + faces + REACH < cells ? first + faces + REACH : cells;
+    const ptrdiff_t begin = first ? first - (STENCIL_REACH - 1) : 0;
+    const ptrdiff_t end =
+        first + faces + STENCIL_REACH < cells ? first + faces + STENCIL_REACH : cells;
     float *const piece_e = face_values + WIDTH;
     find_face_values(how, piece_e, slopes, line + begin, end - begin);
     if (begin == 0)

@@ -3,9 +3,9 @@
 #ifndef HADVPPM_CPU_SWEEP_X_H
 #define HADVPPM_CPU_SWEEP_X_H
 
-#include "arena.h"
-#include "cpu_kernels.h"
-#include "edge_mass.h"
+#include "cpu/arena.h"
+#include "cpu/edge_mass.h"
+#include "reference/kernels.h"
 
 typedef struct {
     ptrdiff_t band_rows, pitch; /* pitch: floats in each of a band's geometry arrays */

@@ -3,9 +3,9 @@
 #ifndef HADVPPM_CPU_SWEEP_Y_H
 #define HADVPPM_CPU_SWEEP_Y_H
 
-#include "arena.h"
-#include "cpu_kernels.h"
-#include "edge_mass.h"
+#include "cpu/arena.h"
+#include "cpu/edge_mass.h"
+#include "reference/kernels.h"
 
 typedef struct {
     ptrdiff_t columns, pitch;
@@ -81,25 +81,18 @@ KERNEL_INLINE const float *old_row(const y_sweep *y, const checked_grid *grid, c
 /* Face j. The slopes move on from row j to row j + 1. */
 KERNEL_INLINE void find_row_face_values(products how, float *e, const y_sweep *y,
                                         const checked_grid *grid, const float *plane, ptrdiff_t j) {
-    const ptrdiff_t ny = grid->ny, pitch = y->pitch;
+    const ptrdiff_t pitch = y->pitch;
+    const int32_t before = (int32_t)j, later = grid->ny - 2 - before;
     float *const s = y->slopes;
-    if (j < 0 || j == ny - 1) {
+    const float *c = old_row(y, grid, plane, before < 0 ? 0 : j);
+    const float *next = later < 0 ? c : old_row(y, grid, plane, j + 1);
+    const float *after = later < 1 ? next : old_row(y, grid, plane, j + 2);
+    if (is_end_face(before, later)) {
         FOR_PADDED_ROW(i, n, pitch)
-            STORE(e, lanes_of(NAN));
-        return;
-    }
-    const float *c = old_row(y, grid, plane, j), *next = old_row(y, grid, plane, j + 1);
-    if (j == 0 || j == ny - 2) {
-        FOR_PADDED_ROW(i, n, pitch)
-            STORE(e, LOAD(j == 0 ? next : c));
-        return;
-    }
-    const float *after = old_row(y, grid, plane, j + 2);
-    if (j == 1 || j == ny - 3) {
-        FOR_PADDED_ROW(i, n, pitch) {
-            STORE(e, MEAN_FACE_VALUE(LOAD(c), LOAD(next)));
-            STORE(s, slope_by(how, LOAD(c), LOAD(next), LOAD(after)));
-        }
+            STORE(e, END_FACE_VALUE(before, later, LOAD(c), LOAD(next)));
+        if (before == END_FACES - 1)
+            FOR_PADDED_ROW(i, n, pitch)
+                STORE(s, slope_by(how, LOAD(c), LOAD(next), LOAD(after)));
         return;
     }
     FOR_PADDED_ROW(i, n, pitch) {

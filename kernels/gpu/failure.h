@@ -1,7 +1,7 @@
 // Inside the module a failure is an exception. None leaves it.
 #pragma once
 
-#include "backend.h"
+#include "common/backend.h"
 #include "runtime.h"
 
 #include <cstdarg>

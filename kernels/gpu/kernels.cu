@@ -1,9 +1,10 @@
 // Launches the kernels. The build names the subnormal mode, and sets the compiler to match.
 #include "kernels.h"
-#include "lanes.h"
 
-#include "cells_read.h"
-#include "ppm.h"
+#include "common/reach.h"
+#include "schemes/geometry.h"
+#include "schemes/line_ends.h"
+#include "schemes/ppm.h"
 
 #include "flow_kernels.h"
 #include "sweep_kernels.h"

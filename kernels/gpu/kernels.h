@@ -1,7 +1,7 @@
 // What the pipeline knows of the kernels. Every pointer here is to device memory.
 #pragma once
 
-#include "backend.h"
+#include "common/backend.h"
 #include "runtime.h"
 
 // A thread walks one line. A strip is this many neighbouring lines of one plane: it sets the width

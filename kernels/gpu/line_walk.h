@@ -4,7 +4,7 @@
 
 namespace SUBNORMAL_MODE {
 
-constexpr int LAG = 3;
+constexpr int LAG = STENCIL_REACH;
 
 struct Line {
     const StripGeometry *geometry;
@@ -32,14 +32,8 @@ KERNEL_INLINE float advance(Substep &was, const Line &line, int32_t t, float c0)
     const int32_t n = line.cells, face = t - 2, i = t - LAG;
     const float s1 = slope(was.c2, was.c1, c0);
     float e2 = face_value(was.c2, was.c1, was.s2, s1);
-    if (near_ends) {
-        if (face < 0 || face > n - 2)
-            e2 = NAN;
-        else if (face == 0 || face == n - 2)
-            e2 = face == 0 ? was.c1 : was.c2;
-        else if (face == 1 || face == n - 3)
-            e2 = MEAN_FACE_VALUE(was.c2, was.c1);
-    }
+    if (near_ends && is_end_face(face, n - 2 - face))
+        e2 = END_FACE_VALUE(face, n - 2 - face, was.c2, was.c1);
     float result = was.c3, transport = 0;
     if (!near_ends || (i >= 0 && i <= n - 2)) {
         const StripGeometry &g = line.geometry[i];

@@ -1,8 +1,8 @@
 // The back-end interface of a GPU module: each call selects the device, works, and turns any
 // failure into a status and a message.
-#include "clock.h"
+#include "common/clock.h"
+#include "common/fp_state.h"
 #include "device_choice.h"
-#include "fp_state.h"
 #include "pipeline.h"
 
 #include <atomic>
@@ -116,6 +116,8 @@ hadvppm_status create(void **state, const checked_grid *grid, const backend_sett
     return report(outcome);
 }
 
+bool takes(const checked_grid *, const transport_job *job) { return job->op == HORIZONTAL_STEP; }
+
 hadvppm_status survey(void *state, const flow_fields *flow, placement where, row_extremes *rows) {
     Solver &solver = solver_of(state);
     return report(on_device(solver, where, [&] {
@@ -126,7 +128,7 @@ hadvppm_status survey(void *state, const flow_fields *flow, placement where, row
     }));
 }
 
-hadvppm_status start(void *state, const step_job *job) {
+hadvppm_status start(void *state, const transport_job *job) {
     Solver &solver = solver_of(state);
     const KernelSet &kernels = callers_kernels();
     const Failure refusal = on_device(solver, job->where, [&] {
@@ -187,7 +189,7 @@ hadvppm_status copy(void *state, const hadvppm_copy *copies, int count) {
 }
 
 const backend *open_module(const core_services *services) {
-    static const backend calls = {create, destroy, survey,   start,   wait,
+    static const backend calls = {create, destroy, takes,    survey,  start, wait,
                                   pin,    unpin,   allocate, release, copy};
     core = services;
     return &calls;

@@ -24,7 +24,7 @@ class Pipeline {
     }
 
     // Everything that may refuse a step.
-    void make_ready(const KernelSet &kernels, const step_job &job) {
+    void make_ready(const KernelSet &kernels, const transport_job &job) {
         if (!job.flow_is_new)
             timings = {};
         if (job.species == 0)
@@ -34,11 +34,11 @@ class Pipeline {
                            job.where.on_device ? first_stream(job.where) : loading.get(), timings);
     }
 
-    void run(const KernelSet &kernels, const step_job &job) {
+    void run(const KernelSet &kernels, const transport_job &job) {
         if (job.species == 0)
             return;
-        if (job.boundary_mass)
-            std::fill_n(job.boundary_mass, size_t(job.species) * MASSES_PER_SPECIES, 0.0);
+        if (job.totals)
+            std::fill_n(job.totals, size_t(job.species) * MASSES_PER_SPECIES, 0.0);
         const size_t slots = no_overlap ? 1 : buffers.slots, planes = plane_count(job);
         size_t turn = 0;
         for (size_t first = 0; first < planes; first += buffers.batch_planes, turn++) {
@@ -79,13 +79,13 @@ class Pipeline {
         size_t first_plane = 0, planes = 0;
     };
 
-    size_t plane_count(const step_job &job) const { return size_t(job.species) * grid.nz; }
+    size_t plane_count(const transport_job &job) const { return size_t(job.species) * grid.nz; }
 
     gpu_stream first_stream(placement where) const {
         return where.on_device ? static_cast<gpu_stream>(where.stream) : up.get();
     }
 
-    void submit(size_t n, const KernelSet &kernels, const step_job &job, size_t first,
+    void submit(size_t n, const KernelSet &kernels, const transport_job &job, size_t first,
                 size_t planes) {
         Batch &batch = batches[n];
         const BatchBuffers::Slot slot = buffers.slot(n);
@@ -115,7 +115,7 @@ class Pipeline {
         batch.download.queue(results, [&] {
             if (on_host)
                 batch.transfer->queue_download(results);
-            if (job.boundary_mass) {
+            if (job.totals) {
                 const size_t bytes = planes * MASSES_PER_SPECIES * sizeof(double);
                 check(queue_copy(slot.host_mass, slot.plane_mass, bytes, results),
                       "download the boundary mass");
@@ -125,18 +125,18 @@ class Pipeline {
     }
 
     // Waits for the slot's batch, if it has one, and hands over its results.
-    void retire(size_t n, const step_job &job) {
+    void retire(size_t n, const transport_job &job) {
         Batch &batch = batches[n];
         timings.download += batch.download.finish();
         if (batch.transfer)
             batch.transfer->empty_buffer(copier);
         batch.transfer.reset();
         const double *mass = buffers.slot(n).host_mass;
-        for (size_t plane = 0; job.boundary_mass && plane < batch.planes; plane++) {
+        for (size_t plane = 0; job.totals && plane < batch.planes; plane++) {
             const size_t species = (batch.first_plane + plane) / grid.nz;
             for (size_t m = 0; m < MASSES_PER_SPECIES; m++, mass++)
                 if (grid.at_edge[m / MASSES_PER_SIDE])
-                    job.boundary_mass[species * MASSES_PER_SPECIES + m] += *mass;
+                    job.totals[species * MASSES_PER_SPECIES + m] += *mass;
         }
         batch.planes = 0;
         timings.kernels += batch.kernels.finish();

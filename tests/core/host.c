@@ -1,7 +1,7 @@
 /* The library as a guest in a model's process. */
 #include "cases.h"
+#include "common/fp_state.h"
 #include "fenced.h"
-#include "fp_state.h"
 
 #include <fenv.h>
 #include <pthread.h>

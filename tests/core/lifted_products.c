@@ -1,7 +1,8 @@
 /* Lifted products decide as plain ones do, right at the edges of rounding. This is compiled for
  * each instruction set that has them. */
 #include "cases.h"
-#include "cpu/tiny_products.h"
+#include "lanes/vectors.h"
+#include "schemes/tiny_products.h"
 
 enum { VECTORS_PER_EXPONENT = 4000 };
 

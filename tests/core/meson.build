@@ -9,7 +9,7 @@ cpu_programs = backend_programs + {
   'line': executable('line', 'line.c', dependencies: [test_support, hadvppm]),
 }
 
-foreach backend, _ : cpu_kernels
+foreach backend : cpu_backends
   foreach name, program : cpu_programs
     test('@0@ on @1@'.format(name, backend), program, args: backend, suite: 'core', kwargs: usual)
   endforeach
@@ -61,7 +61,7 @@ if have_emulation
     gpu_absent,
     c_args: '-D__builtin_cpu_supports(feature)=1',
     include_directories: private_include,
-    link_with: [emulated_kernels, cpu_kernels['avx2'], cpu_kernels['sse2'], cpu_kernels['scalar']],
+    link_with: [emulated_kernels, vector_kernels['avx2'], vector_kernels['sse2']],
     dependencies: test_support,
   )
   test('results on emulated avx512', emulated_results, args: 'avx512', suite: 'core', kwargs: usual)

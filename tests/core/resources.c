@@ -70,24 +70,34 @@ TEST(a_corrupt_step_file_is_refused_before_any_allocation) {
 }
 
 #ifdef COUNT_GNU_REGIONS
-static int regions;
+static unsigned largest_team;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 void __real_GOMP_parallel(void (*run)(void *), void *data, unsigned threads, unsigned flags);
 
 void __wrap_GOMP_parallel(void (*run)(void *), void *data, unsigned threads, unsigned flags) {
-    regions++;
+    largest_team = threads > largest_team ? threads : largest_team;
     __real_GOMP_parallel(run, data, threads, flags);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-TEST(one_thread_starts_no_openmp_region) {
-    test_case c = make_case(SMALL_CASE);
-    check_alone(&c.step, 1);
-    CHECK(regions == 0);
-    check_alone(&c.step, 2);
-    CHECK(regions > 0);
+static unsigned team_for(recipe how, int32_t threads) {
+    test_case c = make_case(how);
+    largest_team = 0;
+    check_alone(&c.step, threads);
     free_case(&c);
+    return largest_team;
+}
+
+TEST(one_thread_starts_no_openmp_region) { CHECK(team_for(THREADED_CASE, 1) == 0); }
+
+TEST(no_more_threads_start_than_the_work_pays_for) {
+    CHECK(team_for((recipe){48, 48, 1, 1, .seed = 1}, 64) == 0);
+    CHECK(team_for(SMALL_CASE, 64) == 0);
+    CHECK(team_for(THREADED_CASE, 3) == 3);
+    CHECK(team_for(THREADED_CASE, 64) < 10);
+    /* One large plane is one task. */
+    CHECK(team_for((recipe){300, 300, 1, 1, .seed = 1}, 64) == 0);
 }
 #endif
 

@@ -3,7 +3,7 @@
 #define TESTS_CASES_H
 
 #include "check.h"
-#include "replay.h"
+#include "steps.h"
 
 typedef struct {
     int32_t nx, ny, nz, species, halo[4];
@@ -14,6 +14,8 @@ typedef struct {
 } recipe;
 
 #define SMALL_CASE ((recipe){.nx = 21, .ny = 13, .nz = 2, .species = 3, .mass_map_power = 2})
+/* Enough work for five threads. A small case runs on one, whatever is asked for. */
+#define THREADED_CASE ((recipe){.nx = 45, .ny = 37, .nz = 7, .species = 5, .most_substeps = 3})
 
 typedef struct {
     hadvppm_step_file step; /* points at the arrays below */

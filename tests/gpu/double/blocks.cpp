@@ -2,7 +2,7 @@
 // and blocks and threads take their turns in a shuffled order.
 #include "inside.h"
 
-#include "fp_state.h"
+#include "common/fp_state.h"
 
 #include <numeric>
 

@@ -2,7 +2,7 @@
 // nothing waits for runs first.
 #include "inside.h"
 
-#include "clock.h"
+#include "common/clock.h"
 
 #include <atomic>
 #include <deque>

@@ -1,0 +1,151 @@
+/* Spreads a horizontal step's planes over threads. */
+#include "cpu/plane_shares.h"
+
+#include "common/reach.h"
+#include "cpu/threads.h"
+
+#include <string.h>
+
+enum {
+    /* Each plane's boundary mass is kept, to be added in a fixed order. Taking the species in
+     * rounds bounds that storage. */
+    SPECIES_PER_ROUND = 256,
+    /* Small shares balance the threads, but each begins by working out a layer's geometry. */
+    PLANES_PER_SHARE = 24,
+    MOST_SHARES_PER_THREAD = 32,
+    CELLS_SURVEYED_PER_SWEEP = 4,
+};
+
+typedef double plane_mass[MASSES_PER_SPECIES];
+
+hadvppm_status hadvppm_reserve_for_planes(cpu_state *cpu) {
+    return hadvppm_reserve_scratch(cpu, cpu->kernels.horizontal.scratch_bytes(cpu->grid),
+                                   (size_t)cpu->grid->nz * SPECIES_PER_ROUND * sizeof(plane_mass));
+}
+
+/* A view of the grid without the halo rows that cannot reach an owned cell in so many sub-steps.
+ * Its planes are still the whole grid's distance apart. */
+static checked_grid rows_in_reach(const checked_grid *grid, int32_t substeps) {
+    const int32_t reach = halo_for(substeps);
+    const int32_t below = grid->owned_rows.first, above = grid->ny - grid->owned_rows.end;
+    const int32_t south = below > reach ? below - reach : 0,
+                  north = above > reach ? above - reach : 0;
+    checked_grid part = *grid;
+    part.ny -= south + north;
+    part.swept_rows.end -= south + north;
+    part.owned_rows.first -= south;
+    part.owned_rows.end -= south;
+    part.dx += south;
+    part.map_scale += (size_t)south * grid->nx;
+    return part;
+}
+
+static layer_flow flow_from(const flow_fields *flow, size_t offset) {
+    return (layer_flow){
+        .u = flow->u + offset, .v = flow->v + offset, .depth = flow->depth + offset};
+}
+
+typedef struct {
+    const cpu_state *cpu;
+    const flow_fields *flow;
+    row_extremes *rows;
+} survey_job;
+
+static void survey_layer(void *context, int64_t layer, int32_t thread) {
+    (void)thread;
+    const survey_job *job = context;
+    const checked_grid *grid = job->cpu->grid;
+    const layer_flow flow = flow_from(job->flow, (size_t)layer * grid->plane);
+    job->cpu->kernels.horizontal.survey(grid, &flow, job->rows + layer * grid->ny);
+}
+
+void hadvppm_survey_layers(const cpu_state *cpu, const flow_fields *flow, row_extremes *rows) {
+    const checked_grid *grid = cpu->grid;
+    const double work = (double)grid->plane * grid->nz / CELLS_SURVEYED_PER_SWEEP;
+    survey_job job = {cpu, flow, rows};
+    hadvppm_run_tasks(hadvppm_threads_for(cpu->threads, work), grid->nz, survey_layer, &job);
+}
+
+/* A round's planes stand in a queue, layer by layer, and each costs its sub-step count. A share
+ * is the planes that begin in one stretch of the total cost. */
+typedef struct {
+    const cpu_state *cpu;
+    const flow_fields *flow;
+    float *conc;
+    int32_t species;
+    int64_t cost_per_share;
+} round_job;
+
+/* How many of a layer's planes begin before this much of the layer's cost. */
+static int32_t planes_before(int64_t cost, int32_t substeps, int32_t species) {
+    const int64_t planes = cost <= 0 ? 0 : (cost + substeps - 1) / substeps;
+    return planes < species ? (int32_t)planes : species;
+}
+
+static void advect_share(void *context, int64_t share, int32_t thread) {
+    const round_job *job = context;
+    const cpu_state *cpu = job->cpu;
+    const checked_grid *grid = cpu->grid;
+    void *scratch = scratch_of(cpu, thread);
+    int64_t begin = share * job->cost_per_share; /* from the start of layer k */
+    for (int32_t k = 0; k < grid->nz; k++) {
+        const int32_t substeps = job->flow->substeps[k];
+        const int32_t first = planes_before(begin, substeps, job->species);
+        const int32_t end = planes_before(begin + job->cost_per_share, substeps, job->species);
+        begin -= (int64_t)substeps * job->species;
+        if (first == end)
+            continue;
+        const checked_grid part = cpu->scratch_halos ? rows_in_reach(grid, substeps) : *grid;
+        const size_t skipped = (size_t)(part.dx - grid->dx) * grid->nx;
+        layer_flow flow = flow_from(job->flow, k * grid->plane + skipped);
+        flow.substeps = substeps;
+        flow.dt = job->flow->dt / (float)substeps;
+        const size_t plane = (size_t)first * grid->nz + k;
+        const plane_set planes = {job->conc + plane * grid->plane + skipped,
+                                  (plane_mass *)cpu->tallies + plane, end - first};
+        cpu->kernels.horizontal.advect(scratch, &part, &flow, &planes);
+    }
+}
+
+static int64_t share_count(int32_t threads, int64_t planes) {
+    const int64_t each = planes / threads / PLANES_PER_SHARE;
+    if (threads == 1 || each < 1)
+        return threads < planes ? threads : planes;
+    return threads * (each < MOST_SHARES_PER_THREAD ? each : MOST_SHARES_PER_THREAD);
+}
+
+static void run_round(const cpu_state *cpu, const flow_fields *flow, float *conc, int32_t species) {
+    const int32_t layers = cpu->grid->nz;
+    int64_t cost = 0;
+    for (int32_t k = 0; k < layers; k++)
+        cost += (int64_t)flow->substeps[k] * species;
+    const int32_t threads =
+        hadvppm_threads_for(cpu->threads, 2.0 * (double)cost * (double)cpu->grid->plane);
+    const int64_t shares = share_count(threads, (int64_t)layers * species);
+    memset(cpu->tallies, 0, (size_t)species * layers * sizeof(plane_mass));
+    round_job job = {cpu, flow, conc, species, (cost + shares - 1) / shares};
+    hadvppm_run_tasks(threads, shares, advect_share, &job);
+}
+
+static void sum_layers(const cpu_state *cpu, int32_t species, double *mass) {
+    const size_t layers = (size_t)cpu->grid->nz;
+    plane_mass *const planes = cpu->tallies;
+    memset(mass, 0, (size_t)species * sizeof(plane_mass));
+    for (size_t s = 0; s < (size_t)species; s++)
+        for (size_t k = 0; k < layers; k++)
+            for (size_t m = 0; m < MASSES_PER_SPECIES; m++)
+                mass[s * MASSES_PER_SPECIES + m] += planes[s * layers + k][m];
+}
+
+hadvppm_status hadvppm_advect_planes(cpu_state *cpu, const transport_job *job) {
+    const size_t cells = cpu->grid->plane * cpu->grid->nz, species = (size_t)job->species;
+    RETURN_ON_FAILURE(hadvppm_reserve_for_planes(cpu));
+    for (size_t done = 0; done < species; done += SPECIES_PER_ROUND) {
+        const size_t left = species - done;
+        const int32_t count = left < SPECIES_PER_ROUND ? (int32_t)left : SPECIES_PER_ROUND;
+        run_round(cpu, job->flow, job->conc + done * cells, count);
+        if (job->totals)
+            sum_layers(cpu, count, job->totals + done * MASSES_PER_SPECIES);
+    }
+    return HADVPPM_OK;
+}

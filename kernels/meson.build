@@ -1,0 +1,36 @@
+status_source = files('common/status.c')
+kernel_sources = status_source + files(
+  'cpu/backend.c',
+  'cpu/choice.c',
+  'cpu/plane_shares.c',
+  'cpu/state.c',
+  'cpu/threads.c',
+  'reference/horizontal.c',
+)
+
+if host_machine.cpu_family() == 'x86_64'
+  instruction_sets = {'sse2': [], 'avx2': ['-mavx2'], 'avx512': ['-mavx512f']}
+elif host_machine.cpu_family() == 'aarch64'
+  instruction_sets = {'neon': []}
+else
+  error('hadvppm supports x86-64 and 64-bit Arm')
+endif
+
+vector_source = files('cpu/vector.c')
+vector_args = {}
+vector_kernels = {}
+cpu_backends = ['scalar']
+foreach name, flags : instruction_sets
+  cpu_backends += name
+  vector_args += {name: ['-DLANES_' + name.to_upper(), '-DUSE_VECTOR_KERNELS=hadvppm_use_' + name]}
+  vector_kernels += {
+    name: static_library(
+      name,
+      vector_source,
+      c_args: exact_args + flags + vector_args[name],
+      include_directories: private_include,
+      gnu_symbol_visibility: 'hidden',
+      pic: true,
+    ),
+  }
+endforeach

@@ -1,0 +1,170 @@
+/* The reference: the scheme (docs/scheme.md) as plain loops, a line at a time. It shares no
+ * arithmetic with the other back ends, which are tested against it. */
+#include "reference/survey.h"
+
+#include <math.h>
+
+static float least(float a, float b) { return a < b ? a : b; }
+
+static float slope(const float *c, int32_t i) {
+    const float a = c[i] - c[i - 1], b = c[i + 1] - c[i], m = 0.5f * (c[i + 1] - c[i - 1]);
+    if (a * b > 0)
+        return copysignf(least(least(fabsf(m), 2 * fabsf(a)), 2 * fabsf(b)), m);
+    return 0;
+}
+
+static float face_value(const float *c, int32_t n, int32_t i) {
+    if (i == n - 2)
+        return c[n - 2];
+    if (i == 1 || i == n - 3)
+        return (c[i + 1] + c[i]) / 2;
+    return c[i] + 0.5f * (c[i + 1] - c[i]) + (slope(c, i) - slope(c, i + 1)) / 6;
+}
+
+typedef struct {
+    float left, right, d, q;
+} parabola;
+
+static parabola through(float left, float c, float right) {
+    return (parabola){left, right, right - left, 6 * (c - 0.5f * (left + right))};
+}
+
+static parabola limited(float left, float c, float right) {
+    const parabola p = through(left, c, right);
+    if (!((right - c) * (c - left) > 0))
+        left = right = c;
+    else if (p.d * p.q > p.d * p.d)
+        left = 3 * c - 2 * right;
+    else if (-(p.d * p.d) > p.d * p.q)
+        right = 3 * c - 2 * left;
+    return through(left, c, right);
+}
+
+static float rightward_flux(parabola p, float x) {
+    return x * (p.right - 0.5f * x * (p.d - p.q * (1 - (2.0f / 3.0f) * x)));
+}
+
+static float leftward_flux(parabola p, float x) {
+    return -(x * (p.left + 0.5f * x * (p.d + p.q * (1 - (2.0f / 3.0f) * x))));
+}
+
+static void advect_line(int32_t n, float dt, float size, float *c, const float *wind,
+                        const float *inv_area, const float *face_area, float *flux) {
+    float left = c[1], courant = wind[0] * dt / size;
+    flux[0] = courant > 0 ? courant * c[0] : 0;
+    for (int32_t i = 1; i <= n - 2; i++) {
+        const float right = face_value(c, n, i);
+        const parabola p = limited(left, c[i], right);
+        if (courant < 0)
+            flux[i - 1] = leftward_flux(p, -courant);
+        courant = wind[i] * dt / size;
+        flux[i] = courant > 0 ? rightward_flux(p, courant) : 0;
+        left = right;
+    }
+    if (courant < 0)
+        flux[n - 2] = -(-courant * c[n - 1]);
+    for (int32_t i = 1; i <= n - 2; i++)
+        c[i] = c[i] - inv_area[i] * (face_area[i] * flux[i] - face_area[i - 1] * flux[i - 1]);
+}
+
+/* One row or column of a layer, gathered. */
+typedef struct {
+    float *c, *wind, *inv_area, *face_area, *flux;
+    int32_t n;
+    size_t first_cell, stride;
+    float size;
+    int low_side;
+    bool owned;
+} line;
+
+enum { LINE_ARRAYS = 5 };
+
+static size_t longest_line(const checked_grid *grid) {
+    return (size_t)(grid->nx > grid->ny ? grid->nx : grid->ny);
+}
+
+static size_t scratch_bytes(const checked_grid *grid) {
+    return LINE_ARRAYS * longest_line(grid) * sizeof(float);
+}
+
+static void gather_row(line *row, const checked_grid *grid, const layer_flow *flow, int32_t j) {
+    row->n = grid->nx;
+    row->first_cell = (size_t)j * grid->nx;
+    row->stride = 1;
+    row->size = grid->dx[j];
+    row->low_side = WEST;
+    row->owned = in_range(grid->owned_rows, j);
+    const float *h = flow->depth + row->first_cell, *m = grid->map_scale + row->first_cell;
+    for (int32_t i = 0; i < grid->nx - 1; i++) {
+        row->wind[i] = flow->u[row->first_cell + i];
+        row->face_area[i] = grid->dy * (h[i] + h[i + 1]) / (m[i] + m[i + 1]);
+        row->inv_area[i] = m[i] * m[i] / (grid->dy * h[i]);
+    }
+}
+
+static void gather_column(line *column, const checked_grid *grid, const layer_flow *flow,
+                          int32_t i) {
+    column->n = grid->ny;
+    column->first_cell = (size_t)i;
+    column->stride = (size_t)grid->nx;
+    column->size = grid->dy;
+    column->low_side = SOUTH;
+    column->owned = in_range(grid->owned_columns, i);
+    const float *h = flow->depth, *m = grid->map_scale, *dx = grid->dx;
+    for (int32_t j = 0; j < grid->ny - 1; j++) {
+        const size_t here = (size_t)j * grid->nx + i, next = here + grid->nx;
+        column->wind[j] = flow->v[here];
+        column->face_area[j] = (dx[j] * h[here] + dx[j + 1] * h[next]) / (m[here] + m[next]);
+        column->inv_area[j] = m[here] * m[here] / (dx[j] * h[here]);
+    }
+}
+
+static void add_boundary_mass(double *mass, const checked_grid *grid, const line *l, bool high) {
+    const int side = l->low_side + high;
+    if (!l->owned || !grid->at_edge[side])
+        return;
+    const int32_t face = high ? l->n - 2 : 0, cell = high ? l->n - 2 : 1;
+    const float m = grid->map_scale[l->first_cell + cell * l->stride];
+    const float powers[] = {1, m, m * m};
+    const float along = l->flux[face] * l->face_area[face] * l->size * powers[grid->mass_map_power];
+    const float inward = high ? -along : along;
+    mass[side * MASSES_PER_SIDE + (inward > 0 ? MASS_IN : MASS_OUT)] += fabsf(inward);
+}
+
+static void sweep(const line *l, const checked_grid *grid, const layer_flow *flow,
+                  const plane_set *planes) {
+    for (size_t s = 0; s < (size_t)planes->count; s++) {
+        float *conc = planes->conc + s * grid->nz * grid->plane + l->first_cell;
+        for (int32_t i = 0; i < l->n; i++)
+            l->c[i] = conc[i * l->stride];
+        advect_line(l->n, flow->dt, l->size, l->c, l->wind, l->inv_area, l->face_area, l->flux);
+        for (int32_t i = 1; i < l->n - 1; i++)
+            conc[i * l->stride] = l->c[i];
+        add_boundary_mass(planes->mass[s * grid->nz], grid, l, false);
+        add_boundary_mass(planes->mass[s * grid->nz], grid, l, true);
+    }
+}
+
+static void advect(void *scratch, const checked_grid *grid, const layer_flow *flow,
+                   const plane_set *planes) {
+    float *const arrays = scratch;
+    const size_t n = longest_line(grid);
+    line l = {.c = arrays,
+              .wind = arrays + n,
+              .inv_area = arrays + 2 * n,
+              .face_area = arrays + 3 * n,
+              .flux = arrays + 4 * n};
+    for (int32_t substep = 0; substep < flow->substeps; substep++)
+        for (int32_t j = grid->swept_rows.first; j < grid->swept_rows.end; j++) {
+            gather_row(&l, grid, flow, j);
+            sweep(&l, grid, flow, planes);
+        }
+    for (int32_t substep = 0; substep < flow->substeps; substep++)
+        for (int32_t i = grid->swept_columns.first; i < grid->swept_columns.end; i++) {
+            gather_column(&l, grid, flow, i);
+            sweep(&l, grid, flow, planes);
+        }
+}
+
+const horizontal_kernels hadvppm_horizontal_reference = {scratch_bytes, survey_layer, advect,
+                                                         advect_line};

@@ -1,0 +1,75 @@
+/* The limiters for fields near CAMx's lower bounds. There, products of differences are subnormal,
+ * and each one stalls an Intel core for as long as several faces take.
+ *
+ * The scheme only compares those products. Floats from 2^-126 to 2^-125 have the spacing of the
+ * subnormals, so a product that is fused with a lift into that range rounds exactly as it would
+ * have, and stays normal. This holds for any field unless subnormals are flushed, so the choice
+ * between the two ways affects only speed. */
+#ifndef HADVPPM_SCHEMES_TINY_PRODUCTS_H
+#define HADVPPM_SCHEMES_TINY_PRODUCTS_H
+
+#include "common/fp_state.h"
+#include "schemes/ppm.h"
+
+#include <math.h>
+#include <stddef.h>
+
+typedef enum { PLAIN_PRODUCTS, LIFTED_PRODUCTS } products;
+
+#ifdef LANES_CAN_FUSE
+
+KERNEL_INLINE lanes_mask lifted_product_is_positive(lanes a, lanes b) {
+    /* Mid-range, for products of either sign, and even, so that a tie rounds as it does at zero. */
+    const lanes lift = lanes_of(0x1.8p-126f);
+    return lanes_above(lanes_fused(a, b, lift), lift);
+}
+
+KERNEL_INLINE face_moves lifted_moves_for(lanes d, lanes q) {
+    /* A q smaller than d passes neither test. Nor does one equal to d, which underflows less. */
+    const lanes abs_d = lanes_abs(d), abs_q = lanes_larger(lanes_abs(q), abs_d);
+    /* Only where d*d is subnormal. If d*q is not, it leaves the range, but is still the larger. */
+    const lanes lift = lanes_or_zero(lanes_above(lanes_of(0x1p-63f), abs_d), lanes_of(0x1p-126f));
+    const int_lanes sign = ((int_lanes)d ^ (int_lanes)q) & INT32_MIN;
+    const lanes dq = (lanes)((int_lanes)lanes_fused(abs_d, abs_q, lift) | sign);
+    const lanes dd = lanes_fused(abs_d, abs_d, lift);
+    /* lanes_greater may subtract, and the difference would be subnormal again. */
+    return (face_moves){lanes_above(-dd, dq), lanes_above(dq, dd)};
+}
+
+#endif
+
+/* Lifting takes more operations, so it is for fields in which a sample finds a tiny value. */
+KERNEL_INLINE products products_for(const float *c, ptrdiff_t cells, ptrdiff_t sample_spacing) {
+#ifdef LANES_CAN_FUSE
+    /* Neighbours larger than this are equal, or differ by 2^-63 or more. */
+    const float tiny = 0x1p-39f;
+    bool found = false;
+    for (ptrdiff_t i = cells / 2 % sample_spacing; i < cells; i += sample_spacing)
+        found |= fabsf(c[i]) < tiny;
+    if (found && !fp_flushes(fp_get()) && LANES_CAN_FUSE)
+        return LIFTED_PRODUCTS;
+#endif
+    (void)c, (void)cells, (void)sample_spacing;
+    return PLAIN_PRODUCTS;
+}
+
+KERNEL_INLINE lanes slope_by(products how, lanes before, lanes c, lanes after) {
+#ifdef LANES_CAN_FUSE
+    if (how == LIFTED_PRODUCTS)
+        return slope_given(lifted_product_is_positive(c - before, after - c), before, c, after);
+#endif
+    (void)how;
+    return slope(before, c, after);
+}
+
+KERNEL_INLINE parabola limited_by(products how, parabola p) {
+#ifdef LANES_CAN_FUSE
+    if (how == LIFTED_PRODUCTS)
+        return limited_given(lifted_product_is_positive(p.near - p.c, p.c - p.far),
+                             lifted_moves_for(p.near - p.far, curvature(p)), p);
+#endif
+    (void)how;
+    return limited(p);
+}
+
+#endif

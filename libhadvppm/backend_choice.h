@@ -1,0 +1,15 @@
+/* From a back end's name to a running back end. */
+#ifndef HADVPPM_BACKEND_CHOICE_H
+#define HADVPPM_BACKEND_CHOICE_H
+
+#include "solver.h"
+
+/* Sets the solver's settings, its chosen back end and its line solver. */
+hadvppm_status hadvppm_choose_backend(hadvppm_solver *solver, const hadvppm_options *options);
+
+hadvppm_status hadvppm_open_cpu(hadvppm_solver *solver, open_backend *cpu);
+
+/* That of the CPU back end that $HADVPPM_BACKEND named at the first call, or else the widest. */
+line_solver *hadvppm_default_line(void);
+
+#endif
