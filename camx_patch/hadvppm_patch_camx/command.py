@@ -14,6 +14,7 @@ from .text import Refusal
 
 PROGRAM = "hadvppm-patch-camx"
 OUTPUT, ERRORS = 1, 2
+ALL_SIGNALS = set(range(1, signal.NSIG)) - {32, 33}  # the C library keeps those two
 WRITE_REMEDY = "check the permissions, the free space and your quota, and run this again"
 
 
@@ -65,7 +66,7 @@ def run(given: argparse.Namespace, installed: Installation) -> None:
         write(OUTPUT, (as_diff(change, tree) for change in changes))
     else:
         # From here to the exit takes milliseconds, and no signal may cut it short.
-        signal.pthread_sigmask(signal.SIG_BLOCK, signal.Signals)
+        signal.pthread_sigmask(signal.SIG_BLOCK, ALL_SIGNALS)
         apply_all(changes)
         state = "not patched" if given.revert else "patched already"
         last = "Now rebuild CAMx as usual." if changes else f"Nothing to do: the tree is {state}."

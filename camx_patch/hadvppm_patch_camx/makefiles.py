@@ -10,11 +10,13 @@ from .text import ENCODING, Refusal, is_marked, read_text, squeeze, without_bloc
 READ_BY_MAKE = ["GNUmakefile", "makefile", "Makefile"]
 NAME = re.compile(r".*makefile([._-].*)?|.*\.ma?ke?", re.IGNORECASE)
 SHIPPED_NAME = re.compile(r"makefile\.(openmpi|(pg_)?\d\dbit)", re.IGNORECASE)
-LEFTOVER_WORD = re.compile(
-    r"(ba?c?k(u?p)?|old(er)?|ori?g(inal)?|ori|(rpm)?sav(ed?)?|prev(ious)?|copy|before|pre|dist|stock"
-    r"|pristine|unpatched|broken|sample|template|te?mp|rej|patch|diff|txt|log|dpkg|rpmnew|[rv]?\d"
-    r"|\d*(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\d)\d*"
+BACKUP_WORD = (
+    "bak|bk|bck|bkp|bkup|back|backup|old|older|ori|org|orig|original|sav|save|saved|prev|previous"
+    "|copy|before|pre|dist|stock|pristine|unpatched|broken|sample|template|tmp|temp"
 )
+TOOLS_WORD = "rej|patch|diff|tar|zip|txt|log|swp|dpkg|rpmnew|rpmsave"
+DATE_OR_NUMBER = r"[rv]?\d|\d*(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\d"
+LEFTOVER_WORD = re.compile(rf"({BACKUP_WORD}|{TOOLS_WORD}|{DATE_OR_NUMBER})\d*")
 LARGEST_MAKEFILE = 4_000_000  # bytes; CAMx's have under 40,000
 
 
@@ -72,11 +74,11 @@ def find_makefiles(tree: Path, named: List[str]) -> Makefiles:
         raise Refusal(f"{tree} is not a folder; name the top of a CAMx source tree")
     texts = {path: loose_text(path) for path in sorted(tree.iterdir())}
     listing = [path for path, text in texts.items() if lists_solver(text)]
-    required = [tree / name for name in READ_BY_MAKE if tree / name in listing][:1]
+    usual = [tree / name for name in READ_BY_MAKE if tree / name in listing][:1]
     for name in named:
         if not lists_solver(loose_text(tree / name)):
             raise Refusal(f"{tree / name} does not list hadvppm.o; name one of CAMx's makefiles")
-        required.append(tree / name)
+    required = usual + [tree / name for name in named]
     found = Makefiles(list(dict.fromkeys(path.resolve() for path in required)), [], [], [])
     for path in listing:
         real = path.resolve()
@@ -86,7 +88,7 @@ def find_makefiles(tree: Path, named: List[str]) -> Makefiles:
         if ours:
             found.marked.append(real)
         asked_for = ours and addressee(texts[path]) is not None
-        if asked_for or not (is_leftover_name(path.name) or is_copy(path, found.required)):
+        if asked_for or not (is_leftover_name(path.name) or is_copy(path, usual)):
             found.optional.append(real)
         elif "makefile" in path.name.lower() or NAME.fullmatch(path.name):
             found.leftovers.append(path)

@@ -38,6 +38,6 @@ class Sources:
                 "objects, as CAMx's own Makefile does"
             )
         raise Refusal(
-            f"{self.makefile} lists {name}.o, but there is no {self.objects[name].folder / name}.f; "
+            f"{self.makefile} lists {name}.o, but {self.objects[name].folder} has no {name}.f; "
             "restore that file, or write its folder in the makefile as a plain path"
         )

@@ -5,7 +5,10 @@ if not find_program('make', required: false).found()
   subdir_done()
 endif
 
-test('CAMx patcher', test_python, args: unittest + 'test_patching', env: camx_env, kwargs: camx_test)
+foreach part : ['', '_makefiles', '_interrupted', '_released']
+  name = 'CAMx patcher' + part.replace('_', ': ')
+  test(name, test_python, args: unittest + ('test_patching' + part), env: camx_env, kwargs: camx_test)
+endforeach
 if have_fortran and gnu_fortran
   foreach part : ['Modes', 'Builds']
     test(

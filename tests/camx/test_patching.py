@@ -1,19 +1,31 @@
 """What the patcher does to a tree. Nothing is compiled."""
 
 import ast
-import os
+import hashlib
 import shutil
 import subprocess
-import sys
 import unittest
 from pathlib import Path
-from unittest import mock
 
 from stand_in import ACCEPT, contents, copy_model, edit, patch, patcher, scratch
 
 SOURCE = Path(__file__).parents[2] / "camx_patch"
-sys.path.insert(0, str(SOURCE))
-from hadvppm_patch_camx import changes, rules, text  # noqa: E402
+# Each thing that the digest must see or ignore, and the statements that it is taken of.
+SAMPLE_SOLVER = """\
+C A comment
+      Subroutine HADVPPM(n, dt, dx, c, u, b, a,
+     &                   f, spare)
+      real c(n)  ! a remark
+\tdo 010 i = 2, n
+        c(i) = c(i) / 6.
+ 010  continue
+      print *, 'Done! '
+      end
+"""
+SAMPLE_STATEMENTS = (
+    b":subroutinehadvppm(n,dt,dx,c,u,b,a,f,spare);:realc(n);:do010i=2,n;:c(i)=c(i)/6.;"
+    b"10:continue;:print*,'done!';:end"
+)
 
 
 def with_tabs(source):
@@ -36,7 +48,7 @@ def added_code(tree):
     return [line for s in sources for line in s.splitlines() if b"patch-camx: begin" in line]
 
 
-class Patching(unittest.TestCase):
+class OnACopy(unittest.TestCase):
     def setUp(self):
         self.folder = scratch(self.addCleanup)
         self.tree = copy_model(self.folder / "tree")
@@ -61,6 +73,8 @@ class Patching(unittest.TestCase):
         self.assertNotIn("Traceback", done.stderr)
         self.assertEqual(contents(self.tree), before)
 
+
+class Patching(OnACopy):
     def test_sources_as_people_save_them_get_the_same_code_and_revert(self):
         expected = self.assert_round_trip(self.tree)
         for name, save in AS_SAVED.items():
@@ -71,18 +85,6 @@ class Patching(unittest.TestCase):
                 if name in ("CRLF", "byte-order mark", "no last line end"):
                     (tree / "Makefile").write_bytes(save((tree / "Makefile").read_bytes()))
                 self.assertEqual(self.assert_round_trip(tree), expected)
-
-    def test_links_stay_links_and_every_makefile_is_patched_once(self):
-        (self.tree / "Makefile").rename(self.tree / "Makefile.64bit")
-        (self.tree / "Makefile").symlink_to("Makefile.64bit")
-        shutil.copy(self.tree / "Makefile", self.tree / "Makefile.openMPI")
-        self.sweeps.rename(self.tree / "mine.f")
-        self.sweeps.symlink_to("../mine.f")
-        self.assert_round_trip(self.tree)
-        patch(self.tree)
-        self.assertTrue(self.sweeps.is_symlink() and (self.tree / "Makefile").is_symlink())
-        for path in self.tree.glob("Makefile*"):
-            self.assertEqual(path.read_text().count("-lhadvppm"), 1)
 
     def test_edits_made_after_patching_outlast_the_revert(self):
         original = self.sweeps.read_text()
@@ -108,6 +110,14 @@ class Patching(unittest.TestCase):
         edit(self.solver, ")/6", ")*0.16666667")
         self.assert_refused("has been altered")
 
+    def test_the_digest_is_taken_as_it_was_for_the_real_solver(self):
+        self.solver.write_text(SAMPLE_SOLVER)
+        expected = hashlib.sha256(SAMPLE_STATEMENTS).hexdigest()[:16]
+        self.assert_refused(f"digest {expected}, not b9e322ed1e8522f4")
+
+    def test_version(self):
+        self.assertRegex(patcher("--version").stdout, r"^hadvppm-patch-camx \d+\.\d+\.\d+\n$")
+
     def test_older_solver(self):
         edit(self.solver, "f, spare)", "f, spare, x, y, z)")
         self.assert_refused("has 12 arguments")
@@ -123,10 +133,6 @@ class Patching(unittest.TestCase):
             edit(self.sweeps, old, new)
             self.assert_refused(cause)
             self.sweeps.write_bytes(original)
-
-    def test_makefile_without_libs(self):
-        edit(self.tree / "Makefile", " $(LIBS)", "")
-        self.assert_refused("uses $(LIBS)")
 
     def test_utf16(self):
         self.sweeps.write_bytes(self.sweeps.read_text().encode("utf-16"))
@@ -146,33 +152,6 @@ class Patching(unittest.TestCase):
     def test_wrong_folder(self):
         self.assertIn("no makefile", patcher(self.tree / "src").stderr)
         self.assertIn("not a folder", patcher(self.tree / "Makefile").stderr)
-
-    def test_a_failed_write_undoes_the_others(self):
-        before = contents(self.tree)
-        wanted = [
-            changes.Change(self.solver, "old", "new"),
-            changes.Change(self.tree / "added", None, "new"),
-            changes.Change(self.tree / "Makefile", "old", None),
-            changes.Change(self.sweeps, "old", "new"),
-        ]
-        rename = os.replace
-
-        def failing_last(source, target):
-            if Path(source).name == self.sweeps.name:
-                raise OSError("the disk is full")
-            rename(source, target)
-
-        with mock.patch("os.replace", failing_last), self.assertRaises(OSError):
-            changes.apply_all(wanted)
-        self.assertEqual(contents(self.tree), before)
-
-    def test_the_librarys_folder_stays_text_through_make_and_the_shell(self):
-        for folder in ["/my lib", "/a'b\"c", "/$(shell false)`false`;", "/a#b\\#c", "/caf\xe9"]:
-            words = rules.as_make_words(rules.link_words(folder))
-            rules = f"LIBS += {words}\nall:\n\t@printf '%s\\n' $(LIBS)\n".encode("latin-1")
-            printed = os.fsdecode(subprocess.check_output(["make", "-sf-"], input=rules))
-            self.assertEqual(printed, f"-L{folder}\n-Wl,-rpath,{folder}\n-lhadvppm\n")
-        self.assertRaises(text.Refusal, rules.link_words, "/a:b")
 
     def test_python_3_6_can_read_it(self):
         for path in SOURCE.rglob("*.py*"):
