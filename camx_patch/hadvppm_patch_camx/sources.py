@@ -25,8 +25,9 @@ class Sources:
         path = self.objects[name].source() if name in self.objects else None
         if not path:
             return None
+        source = Source(path, unpatched(path))
         self.found[path] = self.objects[name]
-        return Source(path, unpatched(path))
+        return source
 
     def require(self, name: str) -> Source:
         source = self.find(name)
