@@ -83,12 +83,26 @@ static hadvppm_status open_gpu(hadvppm_solver *solver, gpu_vendor vendor) {
     return open_with(gpu, &solver->grid, &solver->settings, &solver->chosen);
 }
 
+static void try_gpu(hadvppm_solver *solver, gpu_vendor vendor) {
+    const bool driver_is_there = hadvppm_gpu_driver_is_there(vendor);
+    if (vendor == HIP && !driver_is_there) /* loading its runtime takes 30 ms */
+        return;
+    solver->chosen.names = (backend_names){"", ""};
+    if (open_gpu(solver, vendor) == HADVPPM_OK)
+        return;
+    const bool found_a_device = *solver->chosen.names.backend;
+    const size_t used = strlen(solver->reason);
+    if (driver_is_there || found_a_device)
+        (void)snprintf(solver->reason + used, sizeof solver->reason - used,
+                       "%s%s was passed over: %s", used ? "; " : "", hadvppm_gpu_names[vendor],
+                       hadvppm_message());
+}
+
 static hadvppm_status open_best(hadvppm_solver *solver) {
     char earlier_error[LONGEST_MESSAGE];
     (void)snprintf(earlier_error, sizeof earlier_error, "%s", hadvppm_message());
     for (gpu_vendor vendor = 0; vendor < GPU_VENDORS && !solver->chosen.calls; vendor++)
-        if (hadvppm_gpu_may_be_present(vendor))
-            (void)open_gpu(solver, vendor);
+        try_gpu(solver, vendor);
     /* A GPU that was passed over is no failure. */
     (void)hadvppm_fail(HADVPPM_OK, "%s", earlier_error);
     return solver->chosen.calls ? HADVPPM_OK : hadvppm_open_cpu(solver, &solver->chosen);

@@ -142,6 +142,14 @@ static hadvppm_status settle_substeps(hadvppm_solver *solver, const int32_t *ask
     return HADVPPM_OK;
 }
 
+static hadvppm_status check_layers(hadvppm_solver *solver, const int32_t *substeps) {
+    for (int32_t k = 0; k < solver->grid.nz; k++) {
+        RETURN_ON_FAILURE(check_values(solver, k));
+        RETURN_ON_FAILURE(settle_substeps(solver, substeps, k));
+    }
+    return HADVPPM_OK;
+}
+
 static hadvppm_status check_fields(const hadvppm_flow *flow, int32_t layers) {
     REQUIRE_POINTER(flow->u);
     REQUIRE_POINTER(flow->v);
@@ -157,17 +165,17 @@ static hadvppm_status check_fields(const hadvppm_flow *flow, int32_t layers) {
 }
 
 hadvppm_status hadvppm_accept_flow(hadvppm_solver *solver, const open_backend *worker,
-                                   const hadvppm_flow *flow, placement where) {
+                                   const hadvppm_flow *flow, const transport_job *job) {
     hadvppm_flow f;
     RETURN_ON_FAILURE(READ_SIZED(hadvppm_flow, depth, &f, flow));
     RETURN_ON_FAILURE(check_fields(&f, solver->grid.nz));
-    solver->given = (flow_fields){
-        ++solver->flows_seen, f.dt, solver->given.substeps, f.u, f.v, f.depth, where.on_device};
+    solver->given =
+        (flow_fields){++solver->flows_seen, f.dt, solver->given.substeps, f.u, f.v, f.depth,
+                      job->where.on_device};
     RETURN_ON_FAILURE(note_status(
-        solver, worker->calls->survey(worker->state, &solver->given, where, solver->rows)));
-    for (int32_t k = 0; k < solver->grid.nz; k++) {
-        RETURN_ON_FAILURE(check_values(solver, k));
-        RETURN_ON_FAILURE(settle_substeps(solver, f.substeps, k));
-    }
-    return HADVPPM_OK;
+        solver, worker->calls->survey(worker->state, &solver->given, job, solver->rows)));
+    const hadvppm_status status = check_layers(solver, f.substeps);
+    if (status != HADVPPM_OK && is_gpu(worker))
+        worker->calls->abandon(worker->state);
+    return status;
 }

@@ -5,6 +5,6 @@
 
 /* Checks a flow into solver->given, and settles its sub-step counts. The worker surveys it. */
 hadvppm_status hadvppm_accept_flow(hadvppm_solver *solver, const open_backend *worker,
-                                   const hadvppm_flow *flow, placement where);
+                                   const hadvppm_flow *flow, const transport_job *job);
 
 #endif

@@ -1,11 +1,6 @@
 /* A statically linked program cannot load modules. */
 #include "gpu_loader.h"
 
-bool hadvppm_gpu_may_be_present(gpu_vendor vendor) {
-    (void)vendor;
-    return false;
-}
-
 hadvppm_status hadvppm_load_gpu_backend(gpu_vendor vendor, const backend **gpu) {
     *gpu = NULL;
     return hadvppm_fail(HADVPPM_NO_BACKEND,

@@ -26,11 +26,6 @@ bool hadvppm_forked_from_gpu_user(void) {
     return user && user != getpid();
 }
 
-bool hadvppm_gpu_may_be_present(gpu_vendor vendor) {
-    /* Loading HIP's runtime takes 30 ms, so look for its driver's node (Linux, then WSL) first. */
-    return vendor != HIP || access("/dev/kfd", F_OK) == 0 || access("/dev/dxg", F_OK) == 0;
-}
-
 hadvppm_status hadvppm_load_gpu_backend(gpu_vendor vendor, const backend **gpu) {
     static const core_services SERVICES = {hadvppm_fail, hadvppm_copy_with_threads};
     const char *name = hadvppm_gpu_names[vendor];

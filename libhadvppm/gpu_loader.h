@@ -6,12 +6,18 @@
 
 #include "common/backend.h"
 
+#include <unistd.h>
+
 typedef enum { CUDA, HIP, GPU_VENDORS } gpu_vendor;
 
 static const char *const hadvppm_gpu_names[GPU_VENDORS] = {"cuda", "hip"};
 
-/* False when a quick look rules the vendor's GPUs out. */
-bool hadvppm_gpu_may_be_present(gpu_vendor vendor);
+/* By its node, on Linux and then under WSL. */
+static inline bool hadvppm_gpu_driver_is_there(gpu_vendor vendor) {
+    return access(vendor == CUDA ? "/dev/nvidiactl" : "/dev/kfd", F_OK) == 0 ||
+           access("/dev/dxg", F_OK) == 0;
+}
+
 hadvppm_status hadvppm_load_gpu_backend(gpu_vendor vendor, const backend **gpu);
 bool hadvppm_forked_from_gpu_user(void);
 

@@ -120,6 +120,10 @@ const char *hadvppm_backend(const hadvppm_solver *solver) {
     return solver ? solver->chosen.names.backend : "";
 }
 
+const char *hadvppm_backend_reason(const hadvppm_solver *solver) {
+    return solver ? solver->reason : "";
+}
+
 const char *hadvppm_device_name(const hadvppm_solver *solver) {
     return solver ? solver->chosen.names.device : "";
 }

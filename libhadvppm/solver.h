@@ -15,7 +15,8 @@ struct hadvppm_solver {
     checked_grid grid;
     backend_settings settings;
     open_backend chosen;
-    open_backend spare_cpu; /* opened for the first job that the chosen one does not take */
+    open_backend spare_cpu;       /* opened for the first job that the chosen one does not take */
+    char reason[LONGEST_MESSAGE]; /* for hadvppm_backend_reason */
     line_solver *line;
 
     row_extremes *rows; /* [nz][ny] */

@@ -21,7 +21,7 @@ GUARDED hadvppm_status prepare(hadvppm_solver *solver, const hadvppm_flow *flow,
     const open_backend *worker = NULL;
     RETURN_ON_FAILURE(hadvppm_begin_job(solver, &job, &worker));
     REQUIRE_POINTER(flow);
-    RETURN_ON_FAILURE(hadvppm_accept_flow(solver, worker, flow, where));
+    RETURN_ON_FAILURE(hadvppm_accept_flow(solver, worker, flow, &job));
     const flow_fields accepted = solver->given;
     solver->given = solver->prepared; /* for its storage */
     solver->prepared = accepted;
@@ -34,7 +34,7 @@ GUARDED hadvppm_status step(hadvppm_solver *solver, const hadvppm_flow *flow, tr
     const open_backend *worker = NULL;
     RETURN_ON_FAILURE(hadvppm_begin_job(solver, &job, &worker));
     if (flow)
-        RETURN_ON_FAILURE(hadvppm_accept_flow(solver, worker, flow, job.where));
+        RETURN_ON_FAILURE(hadvppm_accept_flow(solver, worker, flow, &job));
     else if (!solver->prepared.serial)
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
                             "flow is a null pointer, and none is prepared; pass a flow, or call "

@@ -27,8 +27,9 @@ typedef struct {
     void (*destroy)(void *state);
     /* The core gives the CPU what another back end does not take. It asks before the survey. */
     bool (*takes)(const checked_grid *grid, const transport_job *job);
-    /* Fills rows[nz][ny]. The flow's sub-step counts are not known yet. */
-    hadvppm_status (*survey)(void *state, const flow_fields *flow, placement where,
+    /* Fills rows[nz][ny]. The flow's sub-step counts are not known yet. If the job has species,
+     * the back end may begin to read its conc, and start or abandon comes next. */
+    hadvppm_status (*survey)(void *state, const flow_fields *flow, const transport_job *job,
                              row_extremes *rows);
     hadvppm_status (*start)(void *state, const transport_job *job);
     /* Follows each successful start. It fills all timings but the wall time, and says when the
@@ -38,6 +39,7 @@ typedef struct {
     hadvppm_status (*unpin)(void *state, const void *array);
 
     /* NULL unless it runs on a GPU. */
+    void (*abandon)(void *state); /* the surveyed flow was refused */
     hadvppm_status (*alloc)(void *state, size_t bytes, void **memory);
     hadvppm_status (*free)(void *state, void *memory);
     hadvppm_status (*copy)(void *state, const hadvppm_copy *copies, int count);

@@ -53,9 +53,9 @@ static bool takes(const checked_grid *grid, const transport_job *job) {
     return !job->where.on_device;
 }
 
-static hadvppm_status survey(void *state, const flow_fields *flow, placement where,
+static hadvppm_status survey(void *state, const flow_fields *flow, const transport_job *job,
                              row_extremes *rows) {
-    (void)where;
+    (void)job;
     hadvppm_survey_layers(state, flow, rows);
     return HADVPPM_OK;
 }

@@ -118,7 +118,9 @@ hadvppm_status create(void **state, const checked_grid *grid, const backend_sett
 
 bool takes(const checked_grid *, const transport_job *job) { return job->op == HORIZONTAL_STEP; }
 
-hadvppm_status survey(void *state, const flow_fields *flow, placement where, row_extremes *rows) {
+hadvppm_status survey(void *state, const flow_fields *flow, const transport_job *job,
+                      row_extremes *rows) {
+    const placement where = job->where;
     Solver &solver = solver_of(state);
     return report(on_device(solver, where, [&] {
         check_place(solver, "u", flow->u, where);
@@ -189,8 +191,8 @@ hadvppm_status copy(void *state, const hadvppm_copy *copies, int count) {
 }
 
 const backend *open_module(const core_services *services) {
-    static const backend calls = {create, destroy, takes,    survey,  start, wait,
-                                  pin,    unpin,   allocate, release, copy};
+    static const backend calls = {create, destroy, takes,         survey,   start,   wait,
+                                  pin,    unpin,   [](void *) {}, allocate, release, copy};
     core = services;
     return &calls;
 }

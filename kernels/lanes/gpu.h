@@ -2,9 +2,9 @@
 #pragma once
 
 #include "common/inline.h"
-#include "gpu/runtime.h"
 
 #include <math.h>
+#include <stdint.h>
 
 typedef float lanes;
 typedef bool lanes_mask;
@@ -15,6 +15,27 @@ KERNEL_INLINE bool lanes_backward(float x) { return x < 0; }
 KERNEL_INLINE float lanes_select(bool m, float yes, float no) { return m ? yes : no; }
 KERNEL_INLINE float lanes_or_zero(bool m, float x) { return m ? x : 0.0f; }
 KERNEL_INLINE float lanes_abs(float x) { return fabsf(x); }
+
+KERNEL_INLINE int32_t bits_of(float x) {
+    int32_t bits = 0;
+    __builtin_memcpy(&bits, &x, sizeof bits);
+    return bits;
+}
+
 KERNEL_INLINE float lanes_nearer_zero(float a, float b) {
-    return __int_as_float(min(__float_as_int(a), __float_as_int(b)));
+    const int32_t least = bits_of(a) < bits_of(b) ? bits_of(a) : bits_of(b);
+    __builtin_memcpy(&a, &least, sizeof a);
+    return a;
+}
+
+// A product in float64 has no branch, and a test shows that it rounds as the division does for
+// every float. It pays only on cards whose float64 is fast.
+KERNEL_INLINE float lanes_sixth(float x) {
+#if __CUDA_ARCH__ == 600 || __CUDA_ARCH__ == 700 || __CUDA_ARCH__ == 800 ||                        \
+    __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 || defined(__gfx906__) || defined(__gfx908__) || \
+    defined(__gfx90a__) || defined(__gfx926__) || defined(__gfx942__) || defined(__gfx950__)
+    return (float)((double)x * (1.0 / 6.0));
+#else
+    return x / 6.0f;
+#endif
 }

@@ -4,6 +4,7 @@
  * lanes_positive     false for NaN; a mask that lanes_or_zero takes
  * lanes_backward     true below zero; either answer at zero
  * lanes_greater      for finite values
+ * lanes_sixth        the bits of x / 6
  *
  * Where LANES_CAN_FUSE is defined, these exist too, and may run if it is true:
  * lanes_fused        a * b + c, rounded once
@@ -31,6 +32,7 @@
 typedef int32_t int_lanes __attribute__((vector_size(sizeof(lanes))));
 
 KERNEL_INLINE lanes lanes_of(float x) { return x - (lanes){0}; }
+KERNEL_INLINE lanes lanes_sixth(lanes x) { return x / 6.0f; }
 KERNEL_INLINE lanes lanes_abs(lanes x) { return (lanes)((int_lanes)x & INT32_MAX); }
 
 #endif

@@ -17,7 +17,7 @@ KERNEL_INLINE lanes slope(lanes before, lanes c, lanes after) {
 }
 
 KERNEL_INLINE lanes face_value(lanes c, lanes next_c, lanes s, lanes next_s) {
-    return c + 0.5f * (next_c - c) + (s - next_s) / 6.0f;
+    return c + 0.5f * (next_c - c) + lanes_sixth(s - next_s);
 }
 
 /* A cell's parabola, seen from the face that the wind leaves by. The scheme's formulas for the two

@@ -177,6 +177,8 @@ HADVPPM_API const char *hadvppm_last_error(void); /* this thread's latest failur
 
 /* The back end in use, such as "avx512" or "cuda:0". */
 HADVPPM_API const char *hadvppm_backend(const hadvppm_solver *solver);
+/* Why that one, if "auto" passed over a GPU that is there; or else "". */
+HADVPPM_API const char *hadvppm_backend_reason(const hadvppm_solver *solver);
 /* What it runs on, such as "CPU, 4 threads" or a GPU's name. */
 HADVPPM_API const char *hadvppm_device_name(const hadvppm_solver *solver);
 /* 1 if it runs on a GPU, else 0. */
