@@ -28,6 +28,8 @@ TEST(bad_grids_are_refused) {
     CHECK_INIT_REFUSED(grid.halo[2] = grid.halo[3] = INT32_MAX, "no owned cell");
     CHECK_INIT_REFUSED(grid.dx = NULL, "dx is a null");
     CHECK_INIT_REFUSED(grid.dy = NAN, "dy is");
+    CHECK_INIT_REFUSED(grid.dy = 1e20f, "fill value");
+    CHECK_INIT_REFUSED(c.dx[4] = 9.96921e36f, "dx at row 4");
     CHECK_INIT_REFUSED(c.dx[5] = 0, "dx at row 5");
     CHECK_INIT_REFUSED(c.map_scale[23] = -1, "map_scale at column 2, row 1");
 }

@@ -134,7 +134,7 @@ TEST(lines_of_100000_cells_need_only_a_small_stack) {
 
 TEST(two_solvers_alternate_and_run_at_once) {
     test_case cases[] = {make_case(SMALL_CASE),
-                         make_case((recipe){40, 9, 3, 4, .tiny = true, .flush = true})};
+                         make_case((recipe){40, 29, 3, 8, .tiny = true, .flush = true})};
     hadvppm_solver *solvers[] = {open_tested(&cases[0].step, 1), open_tested(&cases[1].step, 2)};
     for (int n = 0; n < 4; n++)
         check_step(solvers[n % 2], &cases[n % 2].step);
@@ -180,7 +180,7 @@ static void step_in_child(void *argument) {
 }
 
 TEST(a_forked_child_steps_on_the_cpu_and_is_refused_the_gpu) {
-    inheritance parents = {.c = make_case(SMALL_CASE)};
+    inheritance parents = {.c = make_case(THREADED_CASE)};
     parents.solver = open_tested(&parents.c.step, 2);
     check_step(parents.solver, &parents.c.step);
     check_in_child(step_in_child, &parents);

@@ -1,8 +1,12 @@
 /* Lifted products decide as plain ones do, right at the edges of rounding. This is compiled for
  * each instruction set that has them. */
 #include "cases.h"
+#include "cpu/choice.h"
 #include "lanes/vectors.h"
 #include "schemes/tiny_products.h"
+
+#include <fenv.h>
+#include <stdlib.h>
 
 enum { VECTORS_PER_EXPONENT = 4000 };
 
@@ -14,7 +18,7 @@ static float random_near(int exponent, uint64_t *state) {
 }
 
 /* Up to two floats away, with either sign. */
-static float nudged(float x, uint64_t *state) {
+static float or_a_neighbour(float x, uint64_t *state) {
     const float toward = random_fraction(state) < 0.5f ? 0 : 2 * x;
     for (int steps = (int)(3 * random_fraction(state)); steps > 0; steps--)
         x = nextafterf(x, toward);
@@ -35,7 +39,7 @@ TEST(a_lifted_product_is_positive_when_the_rounded_one_is) {
             for (int lane = 0; lane < WIDTH; lane++) {
                 a[lane] = random_near(exponent, &state);
                 b[lane] = lane % 2 ? random_near(-(int)(150 * random_fraction(&state)), &state)
-                                   : nudged((float)(0x1p-150 / a[lane]), &state);
+                                   : or_a_neighbour((float)(0x1p-150 / a[lane]), &state);
             }
             const lanes_mask positive = lifted_product_is_positive(a, b);
             note_case("exponent %d, vector %d", exponent, n);
@@ -51,9 +55,9 @@ TEST(lifted_products_move_the_faces_that_rounded_ones_do) {
             lanes d = {0}, q = {0};
             for (int lane = 0; lane < WIDTH; lane++) {
                 const int apart = lane % 4 == 1 ? 0 : (int)(40 * random_fraction(&state)) - 20;
-                d[lane] = nudged(random_near(exponent, &state), &state);
-                q[lane] =
-                    lane % 2 ? random_near(exponent + apart, &state) : nudged(d[lane], &state);
+                d[lane] = or_a_neighbour(random_near(exponent, &state), &state);
+                q[lane] = lane % 2 ? random_near(exponent + apart, &state)
+                                   : or_a_neighbour(d[lane], &state);
             }
             const face_moves moves = lifted_moves_for(d, q);
             const lanes dq = d * q, dd = d * d;
@@ -73,4 +77,40 @@ TEST(only_tiny_fields_with_subnormals_kept_are_lifted) {
     const products flushing = products_for(field, 5, 100);
     flush_subnormals(false);
     CHECK(flushing == PLAIN_PRODUCTS);
+}
+
+/* The library's calls put the flags back, so this goes to the kernels. */
+static void check_underflow(const char *backend, bool expected) {
+    test_case c = make_case((recipe){40, 30, 1, 1, .most_substeps = 1});
+    for (size_t at = 0; at < conc_cells(&c.step); at++)
+        c.conc[at] = 1e-23f * (200 + c.conc[at]);
+    kernel_table table;
+    CHECK(hadvppm_find_kernels(backend, &table));
+    const checked_grid grid = {40,
+                               30,
+                               1,
+                               .plane = 1200,
+                               .swept_rows = {1, 29},
+                               .swept_columns = {1, 39},
+                               .dy = c.step.dy,
+                               .dx = c.dx,
+                               .map_scale = c.map_scale};
+    const size_t bytes = (table.horizontal.scratch_bytes(&grid) / 64 + 1) * 64;
+    void *scratch = memset(aligned_alloc(64, bytes), 0, bytes);
+    const layer_flow flow = {.u = c.u, .v = c.v, .depth = c.depth, .substeps = 1, .dt = c.step.dt};
+    double mass[1][MASSES] = {{0}};
+    feclearexcept(FE_ALL_EXCEPT);
+    table.horizontal.advect(scratch, &grid, &flow,
+                            &(plane_set){.conc = c.conc, .mass = mass, .count = 1});
+    CHECK((fetestexcept(FE_UNDERFLOW) != 0) == expected);
+    feclearexcept(FE_ALL_EXCEPT);
+    table.horizontal.line(1200, 1, 1000, c.conc, c.u, c.map_scale, c.map_scale, c.v);
+    CHECK((fetestexcept(FE_UNDERFLOW) != 0) == expected);
+    free(scratch);
+    free_case(&c);
+}
+
+TEST(a_step_and_a_line_near_the_lower_bounds_make_no_subnormal_product) {
+    check_underflow("sse2", true);
+    check_underflow(tested_backend, !can_lift());
 }

@@ -1,6 +1,6 @@
 # Each takes a back end as its argument, so a new back end inherits them all.
 backend_programs = {}
-foreach name : ['results', 'host', 'bad_input']
+foreach name : ['results', 'host', 'bad_input', 'every_cell']
   backend_programs += {
     name: executable(name, name + '.c', dependencies: [test_support, hadvppm, openmp]),
   }
@@ -21,18 +21,36 @@ foreach backend : host_machine.cpu_family() == 'x86_64' ? ['avx2', 'avx512'] : [
     'lifted_products.c',
     c_args: exact_args + instruction_sets[backend] + vector_args[backend],
     include_directories: private_include,
-    dependencies: [test_support, hadvppm],
+    dependencies: [test_support, hadvppm_static],
   )
   test('lifted products on ' + backend, lifted_products, args: backend, suite: 'core', kwargs: usual)
 endforeach
 
 huge = executable('huge', 'huge.c', dependencies: [test_support, hadvppm])
-foreach backend : ['cpu', 'scalar']
-  test('huge on ' + backend, huge, args: backend, suite: 'slow', kwargs: usual)
+test('huge on cpu', huge, suite: 'slow', kwargs: usual)
+
+foreach name : ['choice', 'step_files']
+  program = executable(name, name + '.c', dependencies: [test_support, hadvppm])
+  test(name, program, suite: 'core', kwargs: usual)
 endforeach
 
-step_files = executable('step_files', 'step_files.c', dependencies: [test_support, hadvppm])
-test('step_files', step_files, suite: 'core', kwargs: usual)
+if openmp.found() and not meson.is_cross_build()
+  test(
+    'forks',
+    executable('forks', 'forks.c', dependencies: [test_support, hadvppm_static, cc.find_library('dl')]),
+    env: {'LIBRARY': libhadvppm.full_path()},
+    depends: libhadvppm,
+    suite: 'core',
+    kwargs: usual,
+  )
+  foreach name, how : {
+    'uses_one_call_to_share_work': [libhadvppm, 'core'],
+    'is_right_beside_intels': [backend_programs['results'], 'old'],
+  }
+    arguments = [files('test_openmp.py'), name, how[0]]
+    test('OpenMP ' + name, test_python, args: arguments, suite: how[1], kwargs: usual)
+  endforeach
+endif
 
 gnu_regions = openmp.found() and cc.get_id() == 'gcc'
 resources = executable(

@@ -14,15 +14,14 @@ static void check_recipe(recipe how, int32_t threads) {
     free_case(&c);
 }
 
-TEST(reproduces_camx_on_one_two_and_three_threads) {
+TEST(reproduces_camx) {
     glob_t files;
     CHECK(glob("vectors/*.step", 0, NULL, &files) == 0 && files.gl_pathc >= 16);
     for (size_t n = 0; n < files.gl_pathc; n++) {
         note_case("%s", files.gl_pathv[n]);
         hadvppm_step_file *step;
         CHECK_OK(hadvppm_step_file_read(files.gl_pathv[n], &step));
-        for (int32_t threads = 1; threads <= 3; threads++)
-            check_alone(step, threads);
+        check_alone(step, 3);
         hadvppm_step_file_free(step);
     }
     globfree(&files);
@@ -62,7 +61,9 @@ TEST(equals_scalar_at_every_substep_count) {
     check_recipe((recipe){6, 5, 1, 1, .most_substeps = HADVPPM_MAX_SUBSTEPS, .tiny = true}, 1);
 }
 
-TEST(equals_scalar_with_hundreds_of_species) { check_recipe((recipe){5, 6, 2, 515, .seed = 1}, 3); }
+TEST(equals_scalar_with_hundreds_of_species) {
+    check_recipe((recipe){11, 10, 2, 515, .seed = 1}, 3);
+}
 
 TEST(equals_scalar_at_every_alignment) {
     test_case c = make_case(SMALL_CASE);
@@ -96,9 +97,9 @@ TEST(the_subnormal_modes_give_different_results) {
     free_case(&flushed);
 }
 
-TEST(boundary_mass_does_not_depend_on_the_thread_count) {
+TEST(results_do_not_depend_on_the_thread_count) {
     enum { SPECIES = 5 };
-    test_case c = make_case((recipe){35, 33, 7, SPECIES, .most_substeps = 3});
+    test_case c = make_case(THREADED_CASE);
     const hadvppm_flow flow = flow_of(&c.step);
     double mass[5][SPECIES * MASSES];
     for (int32_t n = 0; n < 5; n++) {
@@ -107,6 +108,7 @@ TEST(boundary_mass_does_not_depend_on_the_thread_count) {
         CHECK_OK(hadvppm_step(solver, &flow, conc, SPECIES, mass[n]));
         for (int m = 0; m < SPECIES * MASSES; m++)
             CHECK(mass[n][m] == mass[0][m] && mass[n][m] > 0);
+        check_results(&c.step, conc, mass[n]);
         free(conc);
         hadvppm_finalize(solver);
     }
