@@ -4,7 +4,13 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2', 'libdir=lib'],
+  default_options: [
+    'c_std=c11',
+    'buildtype=release',
+    'warning_level=2',
+    'libdir=lib',
+    'pkgconfig.relocatable=true',
+  ],
 )
 
 cc = meson.get_compiler('c')
@@ -13,7 +19,18 @@ libm = cc.find_library('m')
 threads = dependency('threads')
 wheel = get_option('wheel')
 data_dir = get_option('datadir') / 'hadvppm'
-left_out = [] # each optional part that was not found, and how to get it
+left_out = [] # each optional part that was wanted and not found, and how to get it
+old_meson = meson.version().version_compare('<1.6')
+meson_remedy = ' Meson 1.6, and this is @0@; ./run downloads it when it can'.format(meson.version())
+
+# Installed files name each other by relative paths, so that a prefix can be moved or copied.
+# This command takes two folders of the prefix, and prints the way from the first to the second.
+way_between = [
+  find_program('python3'),
+  '-c',
+  'import sys, os.path as p; _, top, a, b = sys.argv; print(p.relpath(p.join(top, b), p.join(top, a)), end="")',
+  get_option('prefix'),
+]
 
 configure_file(
   output: 'build_facts.h',
@@ -33,7 +50,7 @@ public_include = include_directories('libhadvppm/include')
 private_include = [public_include, include_directories('.', 'kernels', 'libhadvppm')]
 
 openmp = dependency('openmp', language: 'c', required: get_option('openmp'))
-if not openmp.found()
+if not openmp.found() and get_option('openmp').allowed()
   left_out += 'threads: use gcc, or install OpenMP for clang (Debian: libomp-dev)'
 endif
 
@@ -44,8 +61,9 @@ if have_fortran
   with_ubsan = get_option('b_sanitize').contains('undefined')
   fortran_sanitizer_args = with_ubsan ? ['-fno-sanitize=signed-integer-overflow'] : []
   add_project_arguments(fortran_sanitizer_args, language: 'fortran')
-else
-  left_out += 'Fortran: install gfortran, or name a compiler in FC'
+elif not wheel and get_option('fortran').allowed()
+  remedy = 'Fortran: install gfortran, or name a compiler that works in FC'
+  left_out += remedy + (old_meson ? '. ifx and flang need' + meson_remedy : '')
 endif
 
 library_dir = get_option('libdir')
@@ -67,8 +85,15 @@ endif
 mpi = dependency('mpi', language: 'c', method: 'config-tool', required: get_option('mpi'))
 if mpi.found()
   subdir('libhadvppm/mpi')
-else
-  left_out += 'MPI: put mpicc on the PATH (Debian: libopenmpi-dev)'
+elif get_option('mpi').allowed()
+  mpicc = find_program('mpicc', required: false)
+  if not mpicc.found()
+    left_out += 'MPI: put mpicc on the PATH (Debian: libopenmpi-dev)'
+  elif old_meson and run_command(mpicc, '--showme:version', check: false).returncode() != 0
+    left_out += 'MPI: @0@ is not Open MPI. MPICH and its kin need'.format(mpicc.full_path()) + meson_remedy
+  else
+    left_out += 'MPI: Meson gets no flags from @0@; see meson-logs/meson-log.txt'.format(mpicc.full_path())
+  endif
 endif
 subdir('fortran')
 subdir('camx_patch')

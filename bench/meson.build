@@ -9,7 +9,7 @@ bench_common = static_library(
   dependencies: hadvppm,
 )
 
-bench_rpath = get_option('prefix') / get_option('libdir')
+bench_rpath = '$ORIGIN' / run_command(way_between, get_option('bindir'), get_option('libdir'), check: true).stdout()
 bench = executable(
   'hadvppm-bench',
   'compare.c',

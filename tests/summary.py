@@ -1,4 +1,4 @@
-"""Counts the tests in Meson build folders, and names those that failed or were skipped."""
+"""Counts the tests in Meson's logs, and names those that failed or were skipped."""
 
 import argparse
 import json
@@ -8,15 +8,11 @@ from pathlib import Path
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="+")
+    parser.add_argument("logs", nargs="*", type=Path, help="copies of testlog.json")
     parser.add_argument("--failed", action="append", default=[], help="another failure's name")
     given = parser.parse_args()
     passed, failed = 0, given.failed
-    for folder in given.folders:
-        log = Path(folder, "meson-logs", "testlog.json")
-        if not log.exists():
-            failed.append(f"to run the tests in {folder}")
-            continue
+    for log in given.logs:
         for test in map(json.loads, log.read_text(encoding="utf-8").splitlines()):
             name = test["name"].split(" / ")[-1]
             if test["result"] == "OK":
@@ -28,7 +24,7 @@ def main():
     for name in failed:
         print("FAILED", name)
     print(f"{passed} passed, {len(failed)} failed")
-    return bool(failed) or passed == 0
+    return bool(failed) or (bool(given.logs) and passed == 0)
 
 
 if __name__ == "__main__":
