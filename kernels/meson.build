@@ -2,10 +2,13 @@ status_source = files('common/status.c')
 kernel_sources = status_source + files(
   'cpu/backend.c',
   'cpu/choice.c',
+  'cpu/column_shares.c',
   'cpu/plane_shares.c',
   'cpu/state.c',
   'cpu/threads.c',
+  'reference/diffusion.c',
   'reference/horizontal.c',
+  'reference/vertical.c',
 )
 
 if host_machine.cpu_family() == 'x86_64'
@@ -16,13 +19,19 @@ else
   error('hadvppm supports x86-64 and 64-bit Arm')
 endif
 
-vector_source = files('cpu/vector.c')
+vector_source = files('cpu/vector.c', 'cpu/vector_columns.c')
 vector_args = {}
 vector_kernels = {}
 cpu_backends = ['scalar']
 foreach name, flags : instruction_sets
   cpu_backends += name
-  vector_args += {name: ['-DLANES_' + name.to_upper(), '-DUSE_VECTOR_KERNELS=hadvppm_use_' + name]}
+  vector_args += {
+    name: [
+      '-DLANES_' + name.to_upper(),
+      '-DUSE_VECTOR_KERNELS=hadvppm_use_' + name,
+      '-DCOLUMN_KERNELS=hadvppm_columns_' + name,
+    ],
+  }
   vector_kernels += {
     name: static_library(
       name,

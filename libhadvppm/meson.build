@@ -1,6 +1,8 @@
 core_sources = kernel_sources + files(
   'backend_choice.c',
+  'columns.c',
   'device_memory.c',
+  'diffusion.c',
   'flow.c',
   'grid.c',
   'job.c',
@@ -8,6 +10,7 @@ core_sources = kernel_sources + files(
   'solver.c',
   'step.c',
   'step_file.c',
+  'vertical.c',
 )
 gpu_absent = files('gpu_absent.c')
 

@@ -25,7 +25,7 @@ static hadvppm_status read_options(hadvppm_options *options, const hadvppm_optio
     if (options->node_rank < 0)
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "node_rank is %d; it cannot be negative",
                             options->node_rank);
-    if (options->flags & ~(HADVPPM_NO_OVERLAP | HADVPPM_SCRATCH_HALOS))
+    if (options->flags & ~(HADVPPM_NO_OVERLAP | HADVPPM_SCRATCH_HALOS | HADVPPM_WIDE_TALLIES))
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "flags is %d, which holds an unknown flag",
                             options->flags);
     return HADVPPM_OK;
@@ -36,6 +36,7 @@ static hadvppm_status set_up(hadvppm_solver *solver, const hadvppm_grid *grid,
     hadvppm_options options;
     RETURN_ON_FAILURE(read_options(&options, given));
     RETURN_ON_FAILURE(hadvppm_copy_grid(&solver->grid, grid, options.mass_map_power));
+    solver->wide_tallies = options.flags & HADVPPM_WIDE_TALLIES;
     const size_t layers = (size_t)solver->grid.nz;
     solver->rows = malloc(layers * solver->grid.ny * sizeof *solver->rows);
     solver->faulty_row = malloc(solver->grid.nx * sizeof *solver->faulty_row);
@@ -84,6 +85,8 @@ void hadvppm_finalize(hadvppm_solver *solver) {
     close_backend(&solver->spare_cpu);
     hadvppm_release_grid(&solver->grid);
     free(solver->rows);
+    free(solver->column_roles);
+    free(solver->column_substeps);
     free(solver->faulty_row);
     free(solver->given.substeps);
     free(solver->prepared.substeps);

@@ -24,6 +24,10 @@ struct hadvppm_solver {
     flow_fields given, prepared;
     uint64_t flows_seen;
 
+    bool wide_tallies;
+    int32_t *column_roles;  /* [ny][nx]; made for the first call on columns */
+    float *column_substeps; /* likewise */
+
     const open_backend *busy; /* with a job that has not been waited for */
     bool device_failed;
     double start_time;

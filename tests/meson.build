@@ -20,6 +20,7 @@ test_support = declare_dependency(
 )
 
 subdir('core')
+subdir('columns')
 subdir('gpu')
 if have_fortran
   subdir('fortran')

@@ -6,7 +6,9 @@
 
 /* Each has a grain, which must stay together when threads or batches split the work. */
 typedef enum {
-    HORIZONTAL_STEP, /* a plane: one layer of one species */
+    HORIZONTAL_STEP,    /* a plane: one layer of one species */
+    VERTICAL_ADVECTION, /* a column of one species, with its sensitivities */
+    DIFFUSION,          /* the same, and then a plane */
     OPERATORS
 } job_operator;
 
@@ -43,6 +45,7 @@ typedef struct {
     /* The operator's own inputs. */
     const flow_fields *flow;
     bool flow_is_new; /* it was surveyed for this job, whose timings include that */
+    const struct column_inputs *columns;
 } transport_job;
 
 #endif

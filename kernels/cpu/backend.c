@@ -3,6 +3,7 @@
 
 #include "common/clock.h"
 #include "cpu/choice.h"
+#include "cpu/column_shares.h"
 #include "cpu/plane_shares.h"
 
 #include <stdio.h>
@@ -11,6 +12,8 @@
 /* Each reserves its scratch, and splits the job along its grain. */
 static hadvppm_status (*const RUN[OPERATORS])(cpu_state *cpu, const transport_job *job) = {
     [HORIZONTAL_STEP] = hadvppm_advect_planes,
+    [VERTICAL_ADVECTION] = hadvppm_run_columns,
+    [DIFFUSION] = hadvppm_run_columns,
 };
 
 static void destroy(void *state) {

@@ -4,7 +4,10 @@
 #include "cpu/single_line.h"
 #include "reference/survey.h"
 
+extern const column_kernels COLUMN_KERNELS;
+
 void USE_VECTOR_KERNELS(kernel_table *table) {
+    table->columns = COLUMN_KERNELS;
     table->horizontal =
         (horizontal_kernels){step_scratch_bytes, survey_layer, advect_planes, advect_line};
 }

@@ -3,6 +3,7 @@
 #define HADVPPM_REFERENCE_KERNELS_H
 
 #include "common/job.h"
+#include "reference/column_kernels.h"
 
 typedef struct {
     const float *u, *v, *depth; /* [ny][nx] */
@@ -30,12 +31,17 @@ typedef struct {
 
 typedef struct {
     horizontal_kernels horizontal;
+    column_kernels columns;
 } kernel_table;
 
 extern const horizontal_kernels hadvppm_horizontal_reference;
 
 static inline kernel_table reference_kernels(void) {
-    return (kernel_table){hadvppm_horizontal_reference};
+    return (kernel_table){hadvppm_horizontal_reference,
+                          .columns = {hadvppm_reference_column_scratch, hadvppm_reference_implicit,
+                                      hadvppm_reference_vertical_ppm,
+                                      hadvppm_reference_vertical_diffusion,
+                                      hadvppm_reference_layer_diffusion}};
 }
 
 #endif

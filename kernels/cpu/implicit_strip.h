@@ -1,0 +1,203 @@
+/* Implicit vertical advection of a strip. All species share one factorisation, but for the few
+ * vectors in which one of them is retried. */
+#ifndef HADVPPM_CPU_IMPLICIT_STRIP_H
+#define HADVPPM_CPU_IMPLICIT_STRIP_H
+
+#include "cpu/strip_systems.h"
+#include "cpu/top_of_strip.h"
+
+#include <math.h>
+
+typedef struct {
+    vector_strip s;
+    system_layer *layers;
+    const hadvppm_vertical_flow *flow;
+    lanes top_e[VECTORS], gained[VECTORS];
+} implicit_strip;
+
+static void make_advection_system(implicit_strip *m, int v) {
+    const vector_strip *s = &m->s;
+    weighted_face bottom = {0};
+    for (ptrdiff_t k = 0; k < s->layers; k++) {
+        system_layer *layer = m->layers + k;
+        const ptrdiff_t cell = k * s->plane + s->at[v];
+        weighted_face top = upwind_face(load(m->flow->entrainment + cell));
+        if (k < s->layers - 2) {
+            const weighted_face centred = centred_face(top.e, layer->h[v], layer[1].h[v]);
+            top.lo = where(layer->upwind[v], top.lo, centred.lo);
+            top.hi = where(layer->upwind[v], top.hi, centred.hi);
+        }
+        set_equation(layer, v,
+                     advection_equation(bottom, top, layer->h[v], load(m->flow->dilution + cell),
+                                        lanes_of(m->flow->dt)));
+        bottom = top;
+    }
+    m->top_e[v] = bottom.e;
+}
+
+static void make_first_systems(implicit_strip *m) {
+    const vector_strip *s = &m->s;
+    for (ptrdiff_t k = 0; k < s->layers; k++)
+        for (int v = 0; v < s->count; v++) {
+            const ptrdiff_t cell = k * s->plane + s->at[v];
+            fetch_ahead(m->flow->entrainment + cell);
+            fetch_ahead(m->flow->dilution + cell);
+            m->layers[k].h[v] = load(m->flow->depth + cell);
+            m->layers[k].upwind[v] = (int_lanes){0};
+        }
+    for (int v = 0; v < s->count; v++)
+        make_advection_system(m, v);
+    factorise(m->layers, s, 0, s->count);
+    for (system_layer *layer = m->layers; layer < m->layers + s->layers; layer++) {
+        memcpy(layer->first_a, layer->a, sizeof layer->a);
+        memcpy(layer->first_pivot, layer->pivot, sizeof layer->pivot);
+        memcpy(layer->first_g, layer->g, sizeof layer->g);
+    }
+}
+
+static void restore_first_system(implicit_strip *m, int v) {
+    for (system_layer *layer = m->layers; layer < m->layers + m->s.layers; layer++) {
+        layer->a[v] = layer->first_a[v];
+        layer->pivot[v] = layer->first_pivot[v];
+        layer->g[v] = layer->first_g[v];
+        layer->upwind[v] = (int_lanes){0};
+    }
+}
+
+static void eliminate_field(implicit_strip *m, const column_work *work, int32_t species,
+                            int32_t member) {
+    const vector_strip *s = &m->s;
+    const float *above = above_of(work, species, member);
+    for (int v = 0; v < s->count; v++)
+        m->gained[v] = entering(m->top_e[v], load(above + s->at[v]), m->layers[s->layers - 1].h[v],
+                                lanes_of(m->flow->dt));
+    eliminate(m->layers, s, 0, s->count, field_of(work, species, member), m->gained,
+              next_field(work, species, member));
+}
+
+KERNEL_INLINE int_lanes is_finite(lanes x) { return lanes_abs(x) < INFINITY; }
+
+/* Finishes the solutions, and finds the lanes that may be drained or have failed. Where c >= 0 and
+ * 64 * x > c neither can be, and two sign bits tell that without a division. */
+KERNEL_INLINE void substitute_and_doubt(implicit_strip *m, int first, int end, const float *c,
+                                        int_lanes *doubt) {
+    const vector_strip *s = &m->s;
+    system_layer *const layers = m->layers;
+    const ptrdiff_t plane = s->plane, top = s->layers - 1;
+    for (int v = first; v < end; v++)
+        doubt[v] = (int_lanes){0};
+    for (ptrdiff_t k = top; k >= 0; k--)
+        for (int v = first; v < end; v++) {
+            const lanes old = load(c + k * plane + s->at[v]);
+            const lanes x = substitute(layers + k, v, k == top);
+            doubt[v] |= (int_lanes)old | ~(int_lanes)(old - 64.0f * x);
+        }
+    /* What is not finite in any layer reaches the lowest. */
+    for (int v = first; v < end; v++)
+        doubt[v] = s->changed[v] & ((doubt[v] < 0) | ~is_finite(layers->x[v]));
+}
+
+/* Says whether any face has become upwind. The two highest always are. */
+static bool turn_draining_faces(implicit_strip *m, int v, const float *c) {
+    const vector_strip *s = &m->s;
+    int_lanes turned = {0};
+    int_lanes drained = relative_change(load(c + s->at[v]), m->layers->x[v]) <= DRAINED;
+    for (ptrdiff_t k = 0; k < s->layers - 2; k++) {
+        system_layer *layer = m->layers + k;
+        const ptrdiff_t cell = k * s->plane + s->at[v];
+        const lanes e = load(m->flow->entrainment + cell);
+        const int_lanes next = relative_change(load(c + cell + s->plane), layer[1].x[v]) <= DRAINED;
+        const int_lanes draining = s->changed[v] & ((drained & (e < 0)) | (next & (e > 0)));
+        turned |= draining & ~layer->upwind[v];
+        layer->upwind[v] |= draining;
+        drained = next;
+    }
+    return any(turned);
+}
+
+static void look_for_failures(const implicit_strip *m, int v, const float *c, int32_t species,
+                              failed_cell *first) {
+    const vector_strip *s = &m->s;
+    int_lanes was_finite = s->changed[v];
+    for (ptrdiff_t k = 0; k < s->layers; k++)
+        was_finite &= is_finite(load(c + k * s->plane + s->at[v]));
+    for (int32_t k = 0; k < s->layers; k++) {
+        const lanes x = m->layers[k].x[v];
+        const int_lanes failed = (s->changed[v] & (x <= 0)) | (was_finite & ~is_finite(x));
+        for (int lane = 0; any(failed) && lane < WIDTH; lane++)
+            keep_first_failure(first,
+                               (failed_cell){failed[lane], s->at[v] + lane, species, k, x[lane]});
+    }
+}
+
+/* Says whether it has changed the vector's system. A lane whose weights stay gets the same x. */
+static bool retry(implicit_strip *m, int v, const float *c, int_lanes *doubt) {
+    bool retried = false;
+    while (any(doubt[v]) && turn_draining_faces(m, v, c)) {
+        make_advection_system(m, v);
+        factorise(m->layers, &m->s, v, v + 1);
+        eliminate(m->layers, &m->s, v, v + 1, c, m->gained, c);
+        substitute_and_doubt(m, v, v + 1, c, doubt);
+        retried = true;
+    }
+    return retried;
+}
+
+/* flux may be NULL. */
+KERNEL_INLINE void store_species(const implicit_strip *m, float *c, strip_values *flux) {
+    const vector_strip *s = &m->s;
+    const int count = s->count;
+    const ptrdiff_t plane = s->plane;
+    const lanes dt = lanes_of(m->flow->dt);
+    for (int v = 0; flux && v < count; v++)
+        flux->vector[v] = lanes_of(0);
+    for (const system_layer *layer = m->layers, *end = layer + s->layers; layer < end;
+         layer++, c += plane)
+        for (int v = 0; v < count; v++) {
+            float *const cells = c + s->at[v];
+            const lanes old = load(cells), x = layer->x[v];
+            if (flux)
+                flux->vector[v] = flux_through_top(flux->vector[v], old, x, layer->h[v], dt);
+            lanes_store(cells, where(s->changed[v], x, old), WIDTH);
+        }
+}
+
+static void advect_family(implicit_strip *m, const column_work *work, const column_strip *strip,
+                          int32_t species) {
+    const vector_strip *s = &m->s;
+    const int count = s->count;
+    float *c = field_of(work, species, 0);
+    int_lanes doubt[VECTORS];
+    bool retried[VECTORS];
+    eliminate_field(m, work, species, 0);
+    substitute_and_doubt(m, 0, count, c, doubt);
+    for (int v = 0; v < count; v++) {
+        retried[v] = any(doubt[v]) && retry(m, v, c, doubt);
+        if (any(doubt[v]))
+            look_for_failures(m, v, c, species, strip->failure);
+    }
+    if (strip->mass) {
+        strip_values flux;
+        store_species(m, c, &flux);
+        tally_top(s, work, &flux, strip->mass[species - work->species.first]);
+    } else {
+        store_species(m, c, NULL);
+    }
+    for (int32_t member = 1; member < family_size(work); member++) {
+        eliminate_field(m, work, species, member);
+        substitute_into(field_of(work, species, member), s->changed, m->layers, s, count);
+    }
+    for (int v = 0; v < count; v++)
+        if (retried[v])
+            restore_first_system(m, v);
+}
+
+static void advect_implicitly(void *scratch, const column_work *work, const column_strip *strip) {
+    implicit_strip m = {.layers = scratch, .flow = &work->in->flow};
+    open_strip(&m.s, work, strip);
+    make_first_systems(&m);
+    for (int32_t species = work->species.first; species < work->species.end; species++)
+        advect_family(&m, work, strip, species);
+}
+
+#endif

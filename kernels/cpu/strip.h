@@ -1,0 +1,118 @@
+/* A strip of columns as vectors. Loops run over the layers outside and the vectors inside, so that
+ * the divisions of different vectors overlap. */
+#ifndef HADVPPM_CPU_STRIP_H
+#define HADVPPM_CPU_STRIP_H
+
+#include "lanes/vectors.h"
+#include "reference/column_kernels.h"
+
+enum { VECTORS = LONGEST_STRIP / WIDTH };
+_Static_assert((int)WIDTH <= (int)SHORTEST_STRIP, "a vector must fit into any strip");
+
+/* Tallies may need doubles, so they are written for one column, and the compiler widens them. */
+typedef union {
+    lanes vector[VECTORS];
+    float column[LONGEST_STRIP];
+} strip_values;
+
+/* Only the vectors that hold a changed column, with those of most sub-steps first. A strip's last
+ * vector overlaps the one before, and its repeated lanes count as not changed. Such lanes compute
+ * with whatever they hold, and the result is dropped. */
+typedef struct {
+    int count;
+    ptrdiff_t plane, layers;
+    ptrdiff_t at[VECTORS];
+    int32_t most_substeps[VECTORS];
+    int_lanes changed[VECTORS], tallied[VECTORS];
+    lanes substeps[VECTORS];
+    strip_values dx;
+} vector_strip;
+
+KERNEL_INLINE lanes load(const float *from) { return lanes_load(from, WIDTH); }
+
+/* A mask here has all of a lane's bits set or none, as comparisons give it. */
+KERNEL_INLINE lanes where(int_lanes mask, lanes yes, lanes no) {
+    return (lanes)((mask & (int_lanes)yes) | (~mask & (int_lanes)no));
+}
+
+KERNEL_INLINE lanes only(int_lanes mask, lanes x) { return (lanes)(mask & (int_lanes)x); }
+
+KERNEL_INLINE bool any(int_lanes mask) {
+    uint64_t parts[WIDTH / 2], all = 0;
+    memcpy(parts, &mask, sizeof parts);
+    for (int n = 0; n < WIDTH / 2; n++)
+        all |= parts[n];
+    return all != 0;
+}
+
+KERNEL_INLINE void store_where(int_lanes mask, float *to, lanes x) {
+    lanes_store(to, where(mask, x, load(to)), WIDTH);
+}
+
+/* Into the second-level cache: a processor does not foresee so many short runs by itself. */
+KERNEL_INLINE void fetch_ahead(const float *from) { __builtin_prefetch(from, 0, 2); }
+
+static int32_t most_substeps_among(const float *substeps, ptrdiff_t first, ptrdiff_t end) {
+    float most = 0;
+    for (ptrdiff_t at = first; at < end; at++)
+        most = substeps[at] > most ? substeps[at] : most;
+    return (int32_t)most;
+}
+
+static void open_strip(vector_strip *s, const column_work *work, const column_strip *strip) {
+    const checked_grid *grid = work->grid;
+    s->count = 0;
+    s->plane = (ptrdiff_t)grid->plane;
+    s->layers = grid->nz;
+    for (ptrdiff_t first = strip->first; first < strip->end; first += WIDTH) {
+        const ptrdiff_t end = first + WIDTH < strip->end ? first + WIDTH : strip->end;
+        const int32_t most = most_substeps_among(work->in->substeps, first, end);
+        if (most == 0)
+            continue;
+        int v = s->count++;
+        for (; v > 0 && s->most_substeps[v - 1] < most; v--) {
+            s->at[v] = s->at[v - 1];
+            s->most_substeps[v] = s->most_substeps[v - 1];
+        }
+        s->at[v] = first;
+        s->most_substeps[v] = most;
+    }
+    for (int v = 0; v < s->count; v++) {
+        const ptrdiff_t repeated =
+            s->at[v] + WIDTH > strip->end ? s->at[v] + WIDTH - strip->end : 0;
+        const ptrdiff_t at = s->at[v] -= repeated;
+        int_lanes roles;
+        memcpy(&roles, work->in->roles + at, sizeof roles);
+        roles &= ~lanes_below(repeated);
+        s->changed[v] = (roles & CHANGED) != 0;
+        s->tallied[v] = (roles & TALLIED) != 0;
+        s->substeps[v] = only(s->changed[v], load(work->in->substeps + at));
+        for (ptrdiff_t lane = 0, row = at / grid->nx; lane < WIDTH; lane++) {
+            row += at + lane == (row + 1) * grid->nx;
+            s->dx.column[(ptrdiff_t)v * WIDTH + lane] = grid->dx[row];
+        }
+    }
+}
+
+/* The field that is done after this one, or else this one. */
+static const float *next_field(const column_work *work, int32_t species, int32_t member) {
+    if (member + 1 < family_size(work))
+        return field_of(work, species, member + 1);
+    return species + 1 < work->species.end ? field_of(work, species + 1, 0)
+                                           : field_of(work, species, member);
+}
+
+static double sum_of_tallied(const vector_strip *s, strip_values *terms) {
+    double sums[WIDTH] = {0};
+    for (ptrdiff_t v = 0; v < s->count; v++) {
+        terms->vector[v] = only(s->tallied[v], terms->vector[v]);
+        for (int lane = 0; lane < WIDTH; lane++)
+            sums[lane] += terms->column[v * WIDTH + lane];
+    }
+    for (int half = WIDTH / 2; half > 0; half /= 2)
+        for (int lane = 0; lane < half; lane++)
+            sums[lane] += sums[lane + half];
+    return sums[0];
+}
+
+#endif

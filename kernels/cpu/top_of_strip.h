@@ -1,0 +1,24 @@
+/* The model's top, for both methods of vertical advection. */
+#ifndef HADVPPM_CPU_TOP_OF_STRIP_H
+#define HADVPPM_CPU_TOP_OF_STRIP_H
+
+#include "cpu/strip.h"
+#include "schemes/vertical.h"
+
+static void tally_top(const vector_strip *s, const column_work *work, const strip_values *flux,
+                      double mass[2]) {
+    const bool wide = work->in->wide_tallies;
+    const float dy = work->grid->dy, dt = work->in->dt;
+    strip_values in, out;
+    for (int i = 0; i < s->count * WIDTH; i++)
+        out.column[i] = top_mass(wide, flux->column[i], s->dx.column[i], dy, dt);
+    for (int v = 0; v < s->count; v++) {
+        const int_lanes inward = out.vector[v] < 0;
+        in.vector[v] = only(inward, -out.vector[v]);
+        out.vector[v] = only(~inward, out.vector[v]);
+    }
+    mass[0] = sum_of_tallied(s, &in);
+    mass[1] = sum_of_tallied(s, &out);
+}
+
+#endif

@@ -1,0 +1,202 @@
+/* Vertical advection in plain loops, as docs/vertical.md has it. */
+#include "reference/column.h"
+
+#include <math.h>
+
+static void add_top_mass(const column_work *work, const column_strip *strip, int32_t species,
+                         ptrdiff_t at, float flux) {
+    if (!strip->mass || !(work->in->roles[at] & TALLIED))
+        return;
+    const float dx = work->grid->dx[at / work->grid->nx], dy = work->grid->dy, dt = work->in->dt;
+    const float term =
+        work->in->wide_tallies ? (float)((double)flux * dx * dy * dt) : flux * dx * dy * dt;
+    strip->mass[species - work->species.first][flux < 0 ? 0 : 1] += fabsf(term);
+}
+
+static column flow_at(void *scratch, const column_work *work, ptrdiff_t at) {
+    const column m = column_at(scratch, work->grid, work->in->flow.depth, at);
+    gather(m.e, work->in->flow.entrainment, work->grid, at);
+    gather(m.d, work->in->flow.dilution, work->grid, at);
+    return m;
+}
+
+/* ---- The implicit method ---- */
+
+/* Says whether the weights have changed. */
+static bool make_upwind(const column *m, int32_t face) {
+    const float lo = m->e[face] < 0 ? 1 : 0, hi = 1 - lo;
+    const bool changed = m->lo[face] != lo || m->hi[face] != hi;
+    m->lo[face] = lo;
+    m->hi[face] = hi;
+    return changed;
+}
+
+static void start_weights(const column *m) {
+    for (int32_t k = 0; k <= m->top; k++) {
+        const bool centred = k < m->top - 1;
+        m->lo[k] = centred ? m->h[k + 1] / (m->h[k + 1] + m->h[k]) : 0;
+        m->hi[k] = centred ? m->h[k] / (m->h[k + 1] + m->h[k]) : 0;
+        if (!centred)
+            make_upwind(m, k);
+    }
+}
+
+/* From c into x. */
+static void solve_with_weights(const column *m, float dt, float above) {
+    const float *e = m->e, *lo = m->lo, *hi = m->hi;
+    for (int32_t k = 0; k <= m->top; k++) {
+        const float p = dt / m->h[k];
+        m->u[k] = p * hi[k] * e[k];
+        if (k == 0) {
+            m->b[k] = 1 + p * (m->d[k] - lo[k] * e[k]);
+        } else {
+            m->a[k] = p * lo[k - 1] * e[k - 1];
+            m->b[k] = 1 + p * ((hi[k - 1] * e[k - 1] - lo[k] * e[k]) + m->d[k]);
+        }
+        m->x[k] = m->c[k];
+    }
+    m->x[m->top] += hi[m->top] * e[m->top] * above * dt / m->h[m->top];
+    solve(m);
+}
+
+static bool turn_draining_faces(const column *m) {
+    bool changed = false;
+    for (int32_t k = 0; k <= m->top; k++) {
+        if (!((m->x[k] - m->c[k]) / m->c[k] <= -0.99f))
+            continue;
+        if (m->e[k] < 0)
+            changed |= make_upwind(m, k);
+        if (k > 0 && m->e[k - 1] > 0)
+            changed |= make_upwind(m, k - 1);
+    }
+    return changed;
+}
+
+static void look_for_failure(const column *m, int32_t species, failed_cell *first) {
+    bool was_finite = true;
+    for (int32_t k = 0; k <= m->top; k++)
+        was_finite &= isfinite(m->c[k]) != 0;
+    for (int32_t k = 0; k <= m->top; k++) {
+        const bool failed = m->x[k] <= 0 || (was_finite && !isfinite(m->x[k]));
+        keep_first_failure(first, (failed_cell){failed, m->at, species, k, m->x[k]});
+    }
+}
+
+static void advect_family(const column *m, const column_work *work, const column_strip *strip,
+                          int32_t species) {
+    const float dt = work->in->dt;
+    start_weights(m);
+    for (int32_t member = 0; member < family_size(work); member++) {
+        gather(m->c, field_of(work, species, member), work->grid, m->at);
+        do
+            solve_with_weights(m, dt, above_of(work, species, member)[m->at]);
+        while (member == 0 && turn_draining_faces(m));
+        scatter(field_of(work, species, member), m->x, work->grid, m->at);
+        if (member > 0)
+            continue;
+        look_for_failure(m, species, strip->failure);
+        float flux = 0;
+        for (int32_t k = 0; k <= m->top; k++)
+            flux = flux - (m->x[k] - m->c[k]) * m->h[k] / dt;
+        add_top_mass(work, strip, species, m->at, flux);
+    }
+}
+
+void hadvppm_reference_implicit(void *scratch, const column_work *work, const column_strip *strip) {
+    for (ptrdiff_t at = strip->first; at < strip->end; at++) {
+        if (!(work->in->roles[at] & CHANGED))
+            continue;
+        const column m = flow_at(scratch, work, at);
+        for (int32_t s = work->species.first; s < work->species.end; s++)
+            advect_family(&m, work, strip, s);
+    }
+}
+
+/* ---- PPM ---- */
+
+static float slope_in(const float *h, const float *c, int32_t k) {
+    const float up = h[k] + h[k + 1], dn = h[k - 1] + h[k], z = h[k] / (dn + h[k + 1]);
+    const float a = c[k] - c[k - 1], b = c[k + 1] - c[k];
+    const float mean = z * (h[k - 1] + dn) / up * b + z * (up + h[k + 1]) / dn * a;
+    const float least = fabsf(a) < fabsf(b) ? 2 * fabsf(a) : 2 * fabsf(b);
+    return a * b > 0 ? copysignf(fabsf(mean) < least ? fabsf(mean) : least, mean) : 0;
+}
+
+static float value_at_face(const column *m, int32_t k) {
+    const float *h = m->h, *c = m->c;
+    if (k == 0 || k == m->top - 1)
+        return (h[k] * c[k + 1] + h[k + 1] * c[k]) / (h[k] + h[k + 1]);
+    const float up = h[k] + h[k + 1], dn = h[k - 1] + h[k];
+    const float z = 1 / (h[k - 1] + up + h[k + 2]), f = h[k] / up;
+    const float M = z * h[k] * dn / (h[k] + up);
+    const float N = z * h[k + 1] * (h[k + 1] + h[k + 2]) / (h[k + 1] + up);
+    const float A = f + M * (2 * h[k + 1] / up) - 2 * N * f;
+    return c[k] + A * (c[k + 1] - c[k]) - M * m->slope[k + 1] + N * m->slope[k];
+}
+
+/* The mean of the last Y metres of layer k below its top, or else of the first above its bottom. */
+static float mean_leaving(const column *m, int32_t k, float Y, bool upward) {
+    const float c = m->c[k];
+    if (k == 0 || k > m->top)
+        return c;
+    float L = m->face[k - 1], R = m->face[k], D = R - L, q = 6 * (c - 0.5f * (L + R));
+    if (!((R - c) * (c - L) > 0))
+        L = R = c;
+    else if (D * q > D * D)
+        L = 3 * c - 2 * R;
+    else if (-(D * D) > D * q)
+        R = 3 * c - 2 * L;
+    D = R - L;
+    q = 6 * (c - 0.5f * (L + R));
+    const float x = Y / m->h[k], z = 1 - (2.0f / 3.0f) * x;
+    return upward ? R - 0.5f * x * (D - q * z) : L + 0.5f * x * (D + q * z);
+}
+
+/* c holds the value above the top too. */
+static void ppm_substep(const column *m, float t) {
+    for (int32_t k = 1; k < m->top; k++)
+        m->slope[k] = slope_in(m->h, m->c, k);
+    for (int32_t k = 0; k < m->top; k++)
+        m->face[k] = value_at_face(m, k);
+    m->face[m->top] = m->c[m->top + 1];
+    for (int32_t k = 0; k <= m->top; k++) {
+        const float w = -m->e[k], Y = fabsf(w * t);
+        m->moved[k] = w > 0   ? Y * mean_leaving(m, k, Y, true)
+                      : w < 0 ? -(Y * mean_leaving(m, k + 1, Y, false))
+                              : 0;
+    }
+    for (int32_t k = 0; k <= m->top; k++) {
+        const float h = m->h[k], below = k > 0 ? m->moved[k - 1] : 0;
+        m->c[k] = (m->c[k] - (m->moved[k] - below) / h) * h / (h + m->d[k] * t);
+    }
+}
+
+/* Returns the flux through the top. */
+static float advect_field(const column *m, const column_work *work, float *field, float above) {
+    const float dt = work->in->dt, substeps = work->in->substeps[m->at];
+    float flux = 0;
+    gather(m->c, field, work->grid, m->at);
+    m->c[m->top + 1] = above;
+    for (int32_t n = 0; n < (int32_t)substeps; n++) {
+        ppm_substep(m, dt / substeps);
+        flux = flux + m->moved[m->top] / dt;
+    }
+    scatter(field, m->c, work->grid, m->at);
+    return flux;
+}
+
+void hadvppm_reference_vertical_ppm(void *scratch, const column_work *work,
+                                    const column_strip *strip) {
+    for (ptrdiff_t at = strip->first; at < strip->end; at++) {
+        if (!(work->in->roles[at] & CHANGED))
+            continue;
+        const column m = flow_at(scratch, work, at);
+        for (int32_t s = work->species.first; s < work->species.end; s++)
+            for (int32_t member = 0; member < family_size(work); member++) {
+                const float flux = advect_field(&m, work, field_of(work, s, member),
+                                                above_of(work, s, member)[at]);
+                if (member == 0)
+                    add_top_mass(work, strip, s, at, flux);
+            }
+    }
+}

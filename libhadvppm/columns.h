@@ -1,0 +1,56 @@
+/* What the checks of vertical advection and of diffusion share. */
+#ifndef HADVPPM_COLUMNS_H
+#define HADVPPM_COLUMNS_H
+
+#include "common/columns.h"
+#include "job.h"
+#include "ranges.h"
+
+/* Whole rows, which are checked together. Columns are numbered through a plane. */
+typedef struct {
+    const checked_grid *grid;
+    const transport_job *job;
+    ptrdiff_t first, end;
+    const int32_t *roles;
+    float *substeps;
+} column_block;
+
+typedef struct {
+    float least, most;
+    const char *words; /* what the value must be */
+} value_rule;
+
+#define DEPTH_RULE ((value_rule){1e-9f, 1e9f, LENGTH_RULE})
+
+/* An array of planes, which must keep the rule in the columns that have the role. */
+typedef struct {
+    const char *name;
+    const float *values;
+    int64_t count;
+    const char *plane_name;
+    int32_t role;
+    value_rule rule;
+} checked_planes;
+
+hadvppm_status hadvppm_check_planes(const column_block *block, const checked_planes *arrays,
+                                    size_t count);
+
+/* Refuses a field's value, with its name and place before the complaint. */
+hadvppm_status hadvppm_refuse_cell(const column_block *block, const char *name, const float *field,
+                                   ptrdiff_t column, int32_t layer, const char *complaint);
+
+/* Sub-steps no longer than limit, by CAMx's rule; one more than the most if no count will do. */
+static inline float substeps_within(float dt, float limit) {
+    const float whole = 0.999f * dt / limit;
+    return (float)(whole < HADVPPM_MAX_SUBSTEPS ? (int32_t)whole : HADVPPM_MAX_SUBSTEPS) + 1;
+}
+
+/* Checks a block's values, and sets the sub-step count of its changed columns. */
+typedef hadvppm_status block_check(const column_block *block);
+
+/* Checks the rest of a job whose own pointers are checked, and runs it. */
+hadvppm_status hadvppm_run_column_job(hadvppm_solver *solver, transport_job job, column_inputs in,
+                                      const hadvppm_sensitivities *sensitivities,
+                                      block_check *check);
+
+#endif

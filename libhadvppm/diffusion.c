@@ -1,0 +1,123 @@
+/* Diffusion: its calls and their checks. */
+#include "columns.h"
+#include "common/sized.h"
+#include "guarded.h"
+
+#include <math.h>
+
+static const value_rule AIR = {1e-9f, 1e9f, LENGTH_RULE};
+static const value_rule DIFFUSIVITY = {0, 1e9f, "from 0 to 1e9 m2/s (is it a fill value?)"};
+static const value_rule VELOCITY = {0, 1e3f, "from 0 to 1000 m/s (is it a fill value?)"};
+
+/* CAMx shortens a sub-step no further than this, in s. */
+static const float SHORTEST_LIMIT = 300;
+/* With more mixing times than this in a sub-step, rounding could make a pivot zero. */
+static const float MOST_MIXING_TIMES = 1e6f;
+
+static inline float mixing_time(const hadvppm_mixing *mixing, size_t cell, size_t plane) {
+    return 0.75f * mixing->depth[cell] * mixing->depth[cell + plane] / mixing->kz[cell];
+}
+
+static hadvppm_status refuse_quickest(const column_block *block, ptrdiff_t at, float time,
+                                      const char *complaint) {
+    const hadvppm_mixing *mixing = &block->job->columns->mixing;
+    const size_t plane = block->grid->plane;
+    int32_t k = 0;
+    while (k < block->grid->nz - 2 && mixing_time(mixing, k * plane + at, plane) > time)
+        k++;
+    return hadvppm_refuse_cell(block, "kz", mixing->kz, at, k, complaint);
+}
+
+static hadvppm_status count_substeps(const column_block *block) {
+    const hadvppm_mixing mixing = block->job->columns->mixing;
+    const size_t plane = block->grid->plane;
+    float *quickest = block->substeps;
+    for (ptrdiff_t at = block->first; at < block->end; at++)
+        quickest[at] = mixing.dt;
+    for (int32_t k = 0; k < block->grid->nz - 1; k++)
+        for (ptrdiff_t at = block->first; at < block->end; at++) {
+            const float time = mixing_time(&mixing, k * plane + at, plane);
+            quickest[at] = time < quickest[at] ? time : quickest[at];
+        }
+    for (ptrdiff_t at = block->first; at < block->end; at++) {
+        const float time = quickest[at];
+        const float count =
+            substeps_within(mixing.dt, time > SHORTEST_LIMIT ? time : SHORTEST_LIMIT);
+        const bool changed = block->roles[at] & CHANGED;
+        if (changed && count > HADVPPM_MAX_SUBSTEPS)
+            return refuse_quickest(block, at, time, "needs more than 1000 sub-steps; shorten dt");
+        /* A kz of -0 gives minus infinity. */
+        if (changed && mixing.dt > fabsf(time) * count * MOST_MIXING_TIMES)
+            return refuse_quickest(block, at, time,
+                                   "mixes its two layers over a million times in a sub-step, which "
+                                   "float32 cannot solve; check its unit and the depths");
+        block->substeps[at] = changed ? count : 0;
+    }
+    return HADVPPM_OK;
+}
+
+static hadvppm_status check_block(const column_block *block) {
+    const column_inputs *in = block->job->columns;
+    const int64_t layers = block->grid->nz;
+    const int64_t depositing = in->deposition.velocity ? block->job->species : 0;
+    const checked_planes inputs[] = {
+        {"depth", in->mixing.depth, layers, "layer", CHANGED, DEPTH_RULE},
+        {"pressure", in->mixing.pressure, layers, "layer", AIR_READ, AIR},
+        {"temperature", in->mixing.temperature, layers, "layer", AIR_READ, AIR},
+        {"kx", in->mixing.kx, layers, "layer", EAST_FACE_READ, DIFFUSIVITY},
+        {"ky", in->mixing.ky, layers, "layer", NORTH_FACE_READ, DIFFUSIVITY},
+        {"kz", in->mixing.kz, layers - 1, "layer", CHANGED, DIFFUSIVITY},
+        {"deposition velocity", in->deposition.velocity, depositing, "species", CHANGED, VELOCITY},
+    };
+    RETURN_ON_FAILURE(hadvppm_check_planes(block, inputs, sizeof inputs / sizeof *inputs));
+    return count_substeps(block);
+}
+
+static hadvppm_status read_deposition(hadvppm_deposition *ours,
+                                      const hadvppm_deposition *deposition, int32_t species) {
+    RETURN_ON_FAILURE(READ_SIZED(hadvppm_deposition, mass, ours, deposition));
+    if (species > 0)
+        REQUIRE_POINTER(deposition->velocity);
+    for (int32_t s = 0; deposition->field && s < species; s++) {
+        REQUIRE_POINTER(deposition->plane);
+        if (deposition->plane[s] < -1)
+            return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
+                                "deposition->plane of species %d (from 0) is %d; use a plane of "
+                                "the field, or -1 for none",
+                                s, deposition->plane[s]);
+    }
+    return HADVPPM_OK;
+}
+
+GUARDED hadvppm_status diffuse(hadvppm_solver *solver, const hadvppm_mixing *mixing,
+                               transport_job job, const hadvppm_deposition *deposition,
+                               const hadvppm_sensitivities *sensitivities) {
+    REQUIRE_POINTER(mixing);
+    column_inputs in = {0};
+    RETURN_ON_FAILURE(READ_SIZED(hadvppm_mixing, kz, &in.mixing, mixing));
+    REQUIRE_POINTER(mixing->depth);
+    REQUIRE_POINTER(mixing->pressure);
+    REQUIRE_POINTER(mixing->temperature);
+    REQUIRE_POINTER(mixing->kx);
+    REQUIRE_POINTER(mixing->ky);
+    REQUIRE_POINTER(mixing->kz);
+    if (deposition)
+        RETURN_ON_FAILURE(read_deposition(&in.deposition, deposition, job.species));
+    in.dt = mixing->dt;
+    job.totals = in.deposition.mass;
+    return hadvppm_run_column_job(solver, job, in, sensitivities, check_block);
+}
+
+hadvppm_status hadvppm_diffuse_with_sensitivities(hadvppm_solver *solver,
+                                                  const hadvppm_mixing *mixing, float *conc,
+                                                  int32_t species,
+                                                  const hadvppm_deposition *deposition,
+                                                  const hadvppm_sensitivities *sensitivities) {
+    const transport_job job = {.op = DIFFUSION, .conc = conc, .species = species};
+    RETURN_GUARDED(diffuse(solver, mixing, job, deposition, sensitivities));
+}
+
+hadvppm_status hadvppm_diffuse(hadvppm_solver *solver, const hadvppm_mixing *mixing, float *conc,
+                               int32_t species, const hadvppm_deposition *deposition) {
+    return hadvppm_diffuse_with_sensitivities(solver, mixing, conc, species, deposition, NULL);
+}

@@ -1,0 +1,133 @@
+/* Vertical advection: its calls and their checks. */
+#include "columns.h"
+#include "common/sized.h"
+#include "guarded.h"
+
+#include <math.h>
+
+static const value_rule SPEED = {-1e3f, 1e3f, "from -1000 to 1000 m/s (is it a fill value?)"};
+static const value_rule ABOVE = {-1e29f, 1e29f, "from -1e29 to 1e29 (is it a fill value?)"};
+
+/* Air that leaves through both faces has both speeds. Entrainment is positive downward. */
+static inline float longest_substep(float h, float e_below, float e) {
+    const float below = fabsf(e_below), above = fabsf(e), both = above + below;
+    const float larger = above > below ? above : below;
+    return 0.9f * h / (((e < 0) & (e_below > 0) ? both : larger) + 1e-10f);
+}
+
+static inline float longest_in(const hadvppm_vertical_flow *flow, size_t cell, size_t below) {
+    return longest_substep(flow->depth[cell], flow->entrainment[below], flow->entrainment[cell]);
+}
+
+/* The lowest layer is given its own top as the face below, which leaves its speed as it is. */
+static size_t start_below(const checked_grid *grid, int32_t layer) {
+    return (layer > 0 ? layer - 1 : 0) * grid->plane;
+}
+
+static hadvppm_status refuse_substeps(const column_block *block, ptrdiff_t at, float limit) {
+    const checked_grid *grid = block->grid;
+    const hadvppm_vertical_flow *flow = &block->job->columns->flow;
+    int32_t k = 0;
+    while (k < grid->nz - 1 &&
+           longest_in(flow, k * grid->plane + at, start_below(grid, k) + at) > limit)
+        k++;
+    const float *e = flow->entrainment + at;
+    const bool bottom_is_faster = fabsf(e[start_below(grid, k)]) > fabsf(e[k * grid->plane]);
+    return hadvppm_refuse_cell(block, "entrainment", flow->entrainment, at, k - bottom_is_faster,
+                               "needs more than 1000 sub-steps; shorten dt");
+}
+
+static hadvppm_status count_ppm_substeps(const column_block *block) {
+    const checked_grid *grid = block->grid;
+    const hadvppm_vertical_flow flow = block->job->columns->flow;
+    float *limit = block->substeps;
+    for (ptrdiff_t at = block->first; at < block->end; at++)
+        limit[at] = flow.dt;
+    for (int32_t k = 0; k < grid->nz; k++)
+        for (ptrdiff_t at = block->first; at < block->end; at++) {
+            const float longest =
+                longest_in(&flow, k * grid->plane + at, start_below(grid, k) + at);
+            limit[at] = longest < limit[at] ? longest : limit[at];
+        }
+    for (ptrdiff_t at = block->first; at < block->end; at++) {
+        const float count = block->roles[at] & CHANGED ? substeps_within(flow.dt, limit[at]) : 0;
+        if (count > HADVPPM_MAX_SUBSTEPS)
+            return refuse_substeps(block, at, limit[at]);
+        block->substeps[at] = count;
+    }
+    return HADVPPM_OK;
+}
+
+static inline int32_t vanishes(float h, float dilution, float dt, float substeps) {
+    return (substeps > 0) & (h + dilution * (dt / substeps) <= 0);
+}
+
+/* PPM divides by the depth that a layer has after a sub-step. */
+static hadvppm_status check_thinning(const column_block *block) {
+    const hadvppm_vertical_flow flow = block->job->columns->flow;
+    for (int32_t k = 0; k < block->grid->nz; k++) {
+        const float *h = flow.depth + k * block->grid->plane;
+        const float *d = flow.dilution + k * block->grid->plane;
+        int32_t found = 0;
+        for (ptrdiff_t at = block->first; at < block->end; at++)
+            found |= vanishes(h[at], d[at], flow.dt, block->substeps[at]);
+        for (ptrdiff_t at = block->first; found; at++)
+            if (vanishes(h[at], d[at], flow.dt, block->substeps[at]))
+                return hadvppm_refuse_cell(block, "dilution", flow.dilution, at, k,
+                                           "thins the layer to nothing; shorten dt");
+    }
+    return HADVPPM_OK;
+}
+
+static hadvppm_status check_block(const column_block *block) {
+    const column_inputs *in = block->job->columns;
+    const int64_t layers = block->grid->nz, species = block->job->species;
+    const checked_planes inputs[] = {
+        {"depth", in->flow.depth, layers, "layer", CHANGED, DEPTH_RULE},
+        {"entrainment", in->flow.entrainment, layers, "layer", CHANGED, SPEED},
+        {"dilution", in->flow.dilution, layers, "layer", CHANGED, SPEED},
+        {"above", in->above, species, "species", CHANGED, ABOVE},
+        {"sensitivities->above", in->sensitivities.above, species * in->sensitivities.count,
+         "plane", CHANGED, ABOVE},
+    };
+    RETURN_ON_FAILURE(hadvppm_check_planes(block, inputs, sizeof inputs / sizeof *inputs));
+    if (in->flow.ppm) {
+        RETURN_ON_FAILURE(count_ppm_substeps(block));
+        return check_thinning(block);
+    }
+    for (ptrdiff_t at = block->first; at < block->end; at++)
+        block->substeps[at] = block->roles[at] & CHANGED ? 1 : 0;
+    return HADVPPM_OK;
+}
+
+GUARDED hadvppm_status advect(hadvppm_solver *solver, const hadvppm_vertical_flow *flow,
+                              transport_job job, const float *above,
+                              const hadvppm_sensitivities *sensitivities) {
+    REQUIRE_POINTER(flow);
+    column_inputs in = {.above = above};
+    RETURN_ON_FAILURE(READ_SIZED(hadvppm_vertical_flow, dilution, &in.flow, flow));
+    REQUIRE_POINTER(flow->depth);
+    REQUIRE_POINTER(flow->entrainment);
+    REQUIRE_POINTER(flow->dilution);
+    if (job.species > 0)
+        REQUIRE_POINTER(above);
+    if (flow->ppm != 0 && flow->ppm != 1)
+        return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "ppm is %d; use 0 or 1", flow->ppm);
+    in.dt = flow->dt;
+    return hadvppm_run_column_job(solver, job, in, sensitivities, check_block);
+}
+
+hadvppm_status hadvppm_advect_vertically_with_sensitivities(
+    hadvppm_solver *solver, const hadvppm_vertical_flow *flow, float *conc, int32_t species,
+    const float *above, double *top_mass, const hadvppm_sensitivities *sensitivities) {
+    const transport_job job = {
+        .op = VERTICAL_ADVECTION, .conc = conc, .species = species, .totals = top_mass};
+    RETURN_GUARDED(advect(solver, flow, job, above, sensitivities));
+}
+
+hadvppm_status hadvppm_advect_vertically(hadvppm_solver *solver, const hadvppm_vertical_flow *flow,
+                                         float *conc, int32_t species, const float *above,
+                                         double *top_mass) {
+    return hadvppm_advect_vertically_with_sensitivities(solver, flow, conc, species, above,
+                                                        top_mass, NULL);
+}
