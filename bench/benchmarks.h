@@ -4,17 +4,18 @@
 
 #include "arguments.h"
 
-/* One step on each back end. */
-bool compare_backends(const hadvppm_step_file *step, const arguments *given);
+/* file is the step file given, or NULL for the standard case. */
+
+/* One step of each stage, on each back end. */
+bool compare_backends(const hadvppm_step_file *file, const arguments *given);
+/* What the link to a GPU costs. */
+bool measure_transfers(const hadvppm_step_file *file, const arguments *given);
 /* The CPU cases, each against the machine's limits. */
 bool run_suite(const arguments *given);
-/* What the link to a GPU costs. */
-bool measure_transfers(const hadvppm_step_file *step, const arguments *given);
+/* From a rank's share to a continent, and where a GPU overtakes the CPU. */
+bool compare_sizes(const arguments *given);
 
 /* Begins the report with the case's description. */
 void describe_case(const hadvppm_step_file *step, const arguments *given);
-
-static const char *const VECTOR_BACKENDS[] = {"neon", "sse2", "avx2", "avx512"};
-static const char *const GPU_BACKENDS[] = {"cuda", "hip"};
 
 #endif

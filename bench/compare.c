@@ -1,80 +1,72 @@
 #include "benchmarks.h"
+#include "line_up.h"
 #include "report.h"
 #include "trial.h"
 
-#include <string.h>
-
-static const column COLUMNS[] = {
-    {"backend", "back end", TEXT, 0},        {"device", "runs on        ", TEXT, 0},
-    {"seconds_per_step", "ms/step", 3, 1e3}, {"cell_sweeps_per_second", "M cell-sweeps/s", 0, 1e-6},
-    {"ratio_to_scalar", "x scalar", 2, 1},   {"same_bits", "same bits", FLAG, 0},
+static const struct {
+    const char *key, *title, *rate_key, *rate_heading;
+} TABLES[] = {
+    [HADVPPM_HORIZONTAL_ADVECTION] = {"results", "Horizontal advection: one step, best of several",
+                                      "cell_sweeps_per_second", "M cell-sweeps/s"},
+    [HADVPPM_VERTICAL_ADVECTION] = {"vertical_advection", "Vertical advection", "cells_per_second",
+                                    "      M cells/s"},
+    [HADVPPM_DIFFUSION] = {"diffusion", "Diffusion and deposition", "cells_per_second",
+                           "      M cells/s"},
 };
 
-enum { MOST_SOLVERS = 2 + COUNT(VECTOR_BACKENDS) + COUNT(GPU_BACKENDS) };
+/* Short, since this is what a newcomer waits for. */
+static const double BUDGET = 0.4;
 
-typedef struct {
-    hadvppm_solver *solvers[MOST_SOLVERS];
-    size_t count;
-} line_up;
-
-/* Leaves out one that is absent, or the same as one before it. */
-static void enter(line_up *all, hadvppm_solver *solver) {
-    for (size_t n = 0; solver && n < all->count; n++)
-        if (!strcmp(hadvppm_backend(solver), hadvppm_backend(all->solvers[n])) &&
-            !strcmp(hadvppm_device_name(solver), hadvppm_device_name(all->solvers[n]))) {
-            hadvppm_finalize(solver);
-            return;
-        }
-    if (solver)
-        all->solvers[all->count++] = solver;
+static void begin_table(int32_t stage) {
+    const column columns[] = {{"backend", "back end", TEXT, 0},
+                              {"device", "runs on        ", TEXT, 0},
+                              TIME_COLUMNS,
+                              {TABLES[stage].rate_key, TABLES[stage].rate_heading, 0, 1e-6},
+                              {"ratio_to_scalar", "x scalar", 2, 1},
+                              SAME_BITS_COLUMN};
+    report_table(TABLES[stage].key, TABLES[stage].title, columns, COUNT(columns));
 }
 
-/* scalar comes first. */
-static line_up open_solvers(const hadvppm_step_file *step, const arguments *given) {
-    const int32_t threads = given->threads ? given->threads : 1;
-    line_up all = {0};
-    enter(&all, open_solver(step, options_of(step, "scalar", threads), true));
-    if (given->backend) {
-        enter(&all, open_solver(step, options_of(step, given->backend, threads), true));
-        return all;
-    }
-    for (size_t n = 0; n < COUNT(VECTOR_BACKENDS); n++)
-        enter(&all, open_solver(step, options_of(step, VECTOR_BACKENDS[n], threads), false));
-    enter(&all, open_solver(step, options_of(step, "cpu", given->threads), true));
-    for (size_t n = 0; n < COUNT(GPU_BACKENDS); n++)
-        enter(&all, open_solver(step, options_of(step, GPU_BACKENDS[n], given->threads), false));
-    return all;
-}
-
-/* A bad flow is reported before any table begins. */
-static void check_flow(hadvppm_solver *solver, const hadvppm_step_file *step) {
-    const hadvppm_flow flow = flow_of(step);
-    flush_subnormals(step->flush_to_zero);
-    require_ok(hadvppm_prepare(solver, &flow, NULL));
-    flush_subnormals(false);
-}
-
-bool compare_backends(const hadvppm_step_file *step, const arguments *given) {
-    const line_up all = open_solvers(step, given);
-    check_flow(all.solvers[0], step);
+static bool compare_stage(const hadvppm_step_file *step, const line_up *all, const arguments *given,
+                          bool first_table) {
+    const bool gpu_takes_it = step->stage == HADVPPM_HORIZONTAL_ADVECTION;
     trial t = begin_trial(step);
-    describe_case(step, given);
-    report_table("results", "One step, best of several", COLUMNS, COUNT(COLUMNS));
+    t.budget = BUDGET;
     bool same_bits = true;
     double scalar_seconds = 0;
-    for (size_t n = 0; n < all.count; n++) {
-        hadvppm_solver *solver = all.solvers[n];
-        require_ok(hadvppm_pin(solver, t.conc, conc_cells(step) * sizeof(float)));
-        const trial_result result = run_on_host_arrays(&t, solver);
-        if (n == 0)
-            scalar_seconds = result.seconds;
+    for (size_t n = 0; n < all->count; n++) {
+        if (all->each[n].on_gpu && !gpu_takes_it && !given->backend)
+            continue;
+        hadvppm_solver *solver = open_contender(step, &all->each[n]);
+        const trial_result result = run_on_pinned_arrays(&t, solver);
+        if (n == 0) { /* only now, so that a refused step leaves no half-made report */
+            scalar_seconds = result.time.best;
+            if (first_table)
+                describe_case(step, given);
+            begin_table(step->stage);
+        }
         same_bits &= result.same_bits;
         report_row((cell[]){WORDS(hadvppm_backend(solver)), WORDS(hadvppm_device_name(solver)),
-                            NUMBER(result.seconds),
-                            NUMBER(count_cell_sweeps(step) / result.seconds),
-                            NUMBER(scalar_seconds / result.seconds), NUMBER(result.same_bits)});
-        hadvppm_finalize(solver);
+                            TIME_CELLS(result.time), NUMBER(count_work(step) / result.time.best),
+                            NUMBER(scalar_seconds / result.time.best), NUMBER(result.same_bits)});
+        close_solver(solver);
     }
     end_trial(&t);
+    return same_bits;
+}
+
+bool compare_backends(const hadvppm_step_file *file, const arguments *given) {
+    hadvppm_step_file step = file ? *file : make_standard_case(given->size, PLUMES);
+    const line_up all = whole_line_up(&step, given);
+    bool same_bits = compare_stage(&step, &all, given, true);
+    if (file)
+        return same_bits;
+    if (step.nz > 1) {
+        add_vertical_advection(&step);
+        same_bits &= compare_stage(&step, &all, given, false);
+        add_diffusion(&step);
+        same_bits &= compare_stage(&step, &all, given, false);
+    }
+    free_standard_case(&step);
     return same_bits;
 }

@@ -2,6 +2,7 @@
 
 #include "timing.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { ROUNDS = 2000000, CHAINS = 14 };
@@ -58,20 +59,20 @@ double measure_operation_rate(const char *backend) {
         if (strcmp(backend, SPINS[n].backend) != 0)
             continue;
         double operations = 0;
-        best_time time = best_within(0.1);
+        runs time = begin_runs(0.1);
         while (wants_more(&time)) {
             const double start = now();
             operations = SPINS[n].spin();
             note_run(&time, now() - start);
         }
-        return operations / time.best;
+        return operations / end_runs(&time).best;
     }
     return NAN;
 }
 
 double measure_rewrite_seconds(float *array, size_t count) {
     enum { FLOATS_PER_CACHE_LINE = 16 };
-    best_time time = best_within(0.3);
+    runs time = begin_runs(0.3);
     while (wants_more(&time)) {
         const double start = now();
         /* One value brings its whole cache line in, and makes it go back. */
@@ -79,5 +80,5 @@ double measure_rewrite_seconds(float *array, size_t count) {
             ((volatile float *)array)[i] = -array[i];
         note_run(&time, now() - start);
     }
-    return time.best;
+    return end_runs(&time).best;
 }

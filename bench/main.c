@@ -1,21 +1,27 @@
 #include "benchmarks.h"
+#include "line_up.h"
 #include "report.h"
-#include "trial.h"
+#include "timing.h"
 
 #include <stdio.h>
 
 static const char USAGE[] =
     "usage: hadvppm-bench [--backend NAME] [--threads N] [--size NXxNYxNZxSPECIES] [--json]\n"
-    "                     [--suite | --transfers] [FILE.step]\n"
+    "                     [--suite | --sizes | --transfers] [FILE.step]\n"
     "\n"
-    "Times the standard case, or a step file, on every back end present, and checks the bits.\n"
+    "Times each stage of the standard case, or a step file, on every back end present, and checks\n"
+    "the bits. A time is the best of several runs; the median run took `spread` longer.\n"
     "\n"
     "  --backend NAME  only this back end, beside scalar\n"
     "  --threads N     N threads (default: one, and the widest vectors on all threads too)\n"
     "  --size ...      the standard case at another size (default: 145x157x14x73)\n"
     "  --json          JSON, in seconds and bytes\n"
-    "  --suite         seven CPU cases, each against this machine's measured limits\n"
+    "  --suite         the CPU cases, each against this machine's measured limits\n"
+    "  --sizes         from a rank's share up to --size (default: 531x513x14x73), with and "
+    "without\n"
+    "                  transfers, and where a GPU overtakes the CPU\n"
     "  --transfers     what the link to a GPU costs\n"
+    "  --version       the library's version\n"
     "\n"
     "Exit status: 0, or 1 if any bits differ, or 2 after an error.\n";
 
@@ -27,29 +33,25 @@ void describe_case(const hadvppm_step_file *step, const arguments *given) {
     report_fact("reference", "%s", step->result ? "the file's stored result" : "scalar's result");
 }
 
-static bool run_case(const arguments *given) {
-    bool (*const run)(const hadvppm_step_file *, const arguments *) =
-        given->transfers ? measure_transfers : compare_backends;
-    bool same_bits;
-    if (given->file) {
-        hadvppm_step_file *step;
-        require_ok(hadvppm_step_file_read(given->file, &step));
-        same_bits = run(step, given);
-        hadvppm_step_file_free(step);
-    } else {
-        show_progress("making the case");
-        hadvppm_step_file step = make_standard_case(given->size, ORDINARY_VALUES);
-        same_bits = run(&step, given);
-        free_standard_case(&step);
-    }
+static bool run_benchmark(const arguments *given) {
+    if (given->which == SUITE)
+        return run_suite(given);
+    if (given->which == SIZES)
+        return compare_sizes(given);
+    hadvppm_step_file *file = NULL;
+    if (given->file)
+        require_ok(hadvppm_step_file_read(given->file, &file));
+    const bool same_bits =
+        given->which == TRANSFERS ? measure_transfers(file, given) : compare_backends(file, given);
+    hadvppm_step_file_free(file);
     return same_bits;
 }
 
 int main(int count, char **words) {
-    const arguments given = parse_arguments(count, words);
-    if (given.help)
-        return fputs(USAGE, stdout) < 0;
-    const bool same_bits = given.suite ? run_suite(&given) : run_case(&given);
+    const arguments given = parse_arguments(count, words, USAGE);
+    const bool same_bits = run_benchmark(&given);
+    report_backend_reason();
+    report_noise();
     report_end();
     if (!same_bits)
         (void)fputs("hadvppm-bench: a result differs from the reference\n", stderr);

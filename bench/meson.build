@@ -1,9 +1,11 @@
-bench_include = include_directories('.')
 bench_common = static_library(
   'bench_common',
   'arguments.c',
+  'line_up.c',
+  'replay.c',
   'report.c',
   'standard_case.c',
+  'timing.c',
   'trial.c',
   c_args: exact_args,
   dependencies: hadvppm,
@@ -13,8 +15,12 @@ bench_rpath = '$ORIGIN' / run_command(way_between, get_option('bindir'), get_opt
 bench = executable(
   'hadvppm-bench',
   'compare.c',
+  'link.c',
   'machine_limits.c',
   'main.c',
+  'pieces.c',
+  'sizes.c',
+  'standard_columns.c',
   'suite.c',
   'transfers.c',
   c_args: exact_args + (cc.has_function('mallinfo2') ? ['-DHAVE_MALLINFO2'] : []),

@@ -2,7 +2,6 @@
 #include "report.h"
 
 #include <errno.h>
-#include <hadvppm.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -10,12 +9,12 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { LEAST_WIDTH = 7, FIRST_TEXT_WIDTH = 20 };
+enum { LEAST_WIDTH = 7, FIRST_TEXT_WIDTH = 20, MOST_COLUMNS = 12 };
 
 static bool as_json, progress_shown;
 static struct {
-    const column *columns; /* NULL outside a table */
-    size_t count, rows;
+    column columns[MOST_COLUMNS];
+    size_t count, rows; /* no columns outside a table */
 } table;
 
 static void clear_progress(void) {
@@ -46,6 +45,11 @@ void die(const char *format, ...) {
     exit(2);
 }
 
+void require_ok(hadvppm_status status) {
+    if (status != HADVPPM_OK)
+        die("%s", hadvppm_last_error());
+}
+
 void *allocate_or_die(size_t count, size_t size) {
     void *memory = calloc(count ? count : 1, size);
     if (!memory)
@@ -65,9 +69,9 @@ static void print_json_text(const char *text) {
 
 static void end_table(void) {
     clear_progress();
-    if (table.columns)
+    if (table.count)
         printf(as_json ? "\n  ]" : "\n");
-    table.columns = NULL;
+    table.count = 0;
 }
 
 void report_begin(bool json) {
@@ -110,9 +114,9 @@ static void print_aligned(size_t index, const char *text) {
 }
 
 void report_table(const char *key, const char *title, const column *columns, size_t count) {
-    const bool after_table = table.columns;
+    const bool after_table = table.count;
     end_table();
-    table.columns = columns;
+    memcpy(table.columns, columns, count * sizeof *columns);
     table.count = count;
     table.rows = 0;
     if (as_json) {

@@ -1,25 +1,24 @@
 /* hadvppm-bench-mpi: strong and weak scaling, against the plain library on one rank. */
-#include "arguments.h"
+#include "line_up.h"
 #include "report.h"
-#include "timing.h"
 #include "trial.h"
 
 #include <hadvppm_mpi.h>
 
-#include <stdio.h>
-#include <stdlib.h>
+#include <math.h>
 #include <string.h>
+#include <time.h>
 
 static const char USAGE[] =
     "usage: mpirun -n RANKS hadvppm-bench-mpi [--backend NAME] [--threads N]\n"
-    "                                         [--size NXxNYxNZxSPECIES] [--json]\n"
+    "                                         [--size NXxNYxNZxSPECIES] [--json] [--version]\n"
     "\n"
     "Times the standard case on 1, 2, 4 ... RANKS ranks. In strong scaling --size is the domain,\n"
     "and in weak scaling each rank's block. Times are those of the busiest rank.\n";
 
 static const column COLUMNS[] = {
     {"ranks", "ranks", 0, 1},
-    {"seconds_per_step", "ms/step", 3, 1e3},
+    TIME_COLUMNS,
     {"computation_seconds", "computation", 3, 1e3},
     {"packing_seconds", "packing", 3, 1e3},
     {"waiting_seconds", "waiting", 3, 1e3},
@@ -27,13 +26,14 @@ static const column COLUMNS[] = {
     {"messages_sent", "messages", 0, 1},
     {"speedup", "x plain", 2, 1},
     {"efficiency", "% efficiency", 0, 100},
-    {"same_bits", "same bits", FLAG, 0},
+    SAME_BITS_COLUMN,
 };
 
 enum { RUNS = 12 };
 
 typedef struct {
-    double seconds, cell_sweeps;
+    timing time;
+    double cell_sweeps;
     uint64_t fingerprint;
     hadvppm_mpi_timings timings;
 } measurement;
@@ -62,20 +62,18 @@ static uint64_t fingerprint(const float *conc, const hadvppm_step_file *step,
 }
 
 static measurement measure_plain(const arguments *given) {
-    hadvppm_step_file step = make_standard_case(given->size, ORDINARY_VALUES);
-    hadvppm_solver *solver =
-        open_solver(&step, options_of(&step, given->backend, given->threads), true);
+    hadvppm_step_file step = make_standard_case(given->size, PLUMES);
+    hadvppm_solver *solver = open_solver(&step, options_of(&step, given->backend, given->threads));
     trial t = begin_trial(&step);
-    require_ok(hadvppm_pin(solver, t.conc, conc_cells(&step) * sizeof(float)));
-    measurement plain = {.seconds = run_on_host_arrays(&t, solver).seconds,
-                         .cell_sweeps = count_cell_sweeps(&step)};
-    plain.fingerprint = fingerprint(t.conc, &step, (const int32_t[]){0, 0});
+    measurement plain = {.time = run_on_pinned_arrays(&t, solver).time,
+                         .cell_sweeps = count_work(&step)};
+    plain.fingerprint = fingerprint(t.out.conc, &step, (const int32_t[]){0, 0});
     report_begin(given->json);
     report_fact("case", "standard, %d x %d x %d cells, %d species", step.nx, step.ny, step.nz,
                 step.species);
-    report_fact("plain", "%.3f ms/step with %s on %s", 1e3 * plain.seconds, hadvppm_backend(solver),
-                hadvppm_device_name(solver));
-    hadvppm_finalize(solver);
+    report_fact("plain", "%.3f ms/step with %s on %s", 1e3 * plain.time.best,
+                hadvppm_backend(solver), hadvppm_device_name(solver));
+    close_solver(solver);
     end_trial(&t);
     free_standard_case(&step);
     return plain;
@@ -92,7 +90,7 @@ static void keep_busiest(measurement *m, MPI_Comm comm) {
 
 static measurement measure(MPI_Comm comm, hadvppm_mpi_block block, const arguments *given) {
     const case_size size = {block.nx, block.ny, given->size.nz, given->size.species};
-    hadvppm_step_file step = make_standard_block(size, block.origin, ORDINARY_VALUES);
+    hadvppm_step_file step = make_standard_block(size, block.origin, PLUMES);
     block.nz = step.nz;
     block.dy = step.dy;
     block.dx = step.dx;
@@ -102,26 +100,26 @@ static measurement measure(MPI_Comm comm, hadvppm_mpi_block block, const argumen
     hadvppm_mpi_solver *solver;
     require_mpi_ok(hadvppm_mpi_init(&solver, comm, &block, &options));
     trial t = begin_trial(&step);
-    measurement best = {.seconds = INFINITY, .timings.size = sizeof best.timings};
-    for (int run = 0; run < RUNS; run++) {
-        memcpy(t.conc, step.conc, conc_cells(&step) * sizeof(float));
+    measurement best = {.timings.size = sizeof best.timings};
+    runs all = {0};
+    while (all.count < RUNS) {
+        memcpy(t.out.conc, step.conc, conc_cells(&step) * sizeof(float));
         MPI_Barrier(comm);
         const double start = now();
-        require_mpi_ok(hadvppm_mpi_step(solver, &flow, t.conc, step.species, t.mass));
+        require_mpi_ok(hadvppm_mpi_step(solver, &flow, t.out.conc, step.species, t.out.mass));
         double seconds = now() - start;
         MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, comm);
-        if (seconds < best.seconds) {
-            best.seconds = seconds;
+        if (note_run(&all, seconds))
             require_mpi_ok(hadvppm_mpi_last_timings(solver, &best.timings));
-        }
     }
+    best.time = end_runs(&all);
     keep_busiest(&best, comm);
-    best.fingerprint = fingerprint(t.conc, &step, block.origin);
+    best.fingerprint = fingerprint(t.out.conc, &step, block.origin);
     MPI_Allreduce(MPI_IN_PLACE, &best.fingerprint, 1, MPI_UINT64_T, MPI_SUM, comm);
     hadvppm_step_file whole = step;
     whole.nx = block.domain_nx;
     whole.ny = block.domain_ny;
-    best.cell_sweeps = count_cell_sweeps(&whole);
+    best.cell_sweeps = count_work(&whole);
     hadvppm_mpi_finalize(solver);
     end_trial(&t);
     free_standard_case(&step);
@@ -165,10 +163,11 @@ static bool report_scaling(const arguments *given, const measurement *plain, boo
         MPI_Comm_free(&comm);
         if (world_rank != 0)
             continue;
-        const double speedup = m.cell_sweeps / m.seconds / (plain->cell_sweeps / plain->seconds);
+        const double speedup =
+            m.cell_sweeps / m.time.best / (plain->cell_sweeps / plain->time.best);
         const bool same = m.fingerprint == plain->fingerprint;
         same_bits &= weak || same;
-        report_row((cell[]){NUMBER(ranks), NUMBER(m.seconds), NUMBER(m.timings.computation),
+        report_row((cell[]){NUMBER(ranks), TIME_CELLS(m.time), NUMBER(m.timings.computation),
                             NUMBER(m.timings.packing), NUMBER(m.timings.waiting),
                             NUMBER(m.timings.bytes_sent), NUMBER(m.timings.messages_sent),
                             NUMBER(speedup), NUMBER(speedup / ranks), NUMBER(weak ? NAN : same)});
@@ -177,11 +176,9 @@ static bool report_scaling(const arguments *given, const measurement *plain, boo
 }
 
 int main(int count, char **words) {
-    arguments given = parse_arguments(count, words);
-    if (given.file || given.suite || given.transfers)
-        die("step files, --suite and --transfers belong to hadvppm-bench");
-    if (given.help)
-        return fputs(USAGE, stdout) < 0;
+    arguments given = parse_arguments(count, words, USAGE);
+    if (given.file || given.which != BACKENDS)
+        die("step files, --suite, --sizes and --transfers belong to hadvppm-bench");
     given.threads = given.threads ? given.threads : 1;
     int thread_support;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &thread_support);
@@ -192,8 +189,10 @@ int main(int count, char **words) {
     const measurement plain = world_rank == 0 ? measure_plain(&given) : (measurement){0};
     const bool same_bits = report_scaling(&given, &plain, false);
     report_scaling(&given, &plain, true);
-    if (world_rank == 0)
+    if (world_rank == 0) {
+        report_noise();
         report_end();
+    }
     MPI_Finalize();
     return !same_bits;
 }

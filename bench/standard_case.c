@@ -2,9 +2,10 @@
 
 #include "report.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-static const double CELL = 12000, TIME_STEP = 300, TURN = 6.283185307179586;
+static const double CELL = 12000, TIME_STEP = 300, TURN = 6.283185307179586, PATCH_SHARE = 0.1;
 static const uint64_t SEED = 1984;
 
 /* In [0, 1), by SplitMix64: the same on every machine and rank. */
@@ -48,6 +49,7 @@ static void make_flow(hadvppm_step_file *step, const int32_t origin[2]) {
 /* A plane's background and plumes are each a profile along x times one along y. */
 typedef struct {
     float wave, plume;
+    bool in_patch;
 } profile;
 
 static void make_profile(profile *along, int32_t cells, int32_t origin, uint64_t plane, int axis) {
@@ -55,15 +57,25 @@ static void make_profile(profile *along, int32_t cells, int32_t origin, uint64_t
     const double wavelength = 40 + 40 * seeded(plane, draw), phase = seeded(plane, draw + 1);
     const double spacing = 70 + 30 * seeded(plane, draw + 2),
                  radius = 4 + 5 * seeded(plane, draw + 3);
+    const int32_t patch = (int32_t)ceil(sqrt(PATCH_SHARE) * cells);
+    const int32_t patch_start = (int32_t)((cells - patch) * seeded(plane, 10 + axis));
     for (int32_t i = 0; i < cells; i++) {
         const double place = (double)origin + i;
         const double from_centre = remainder(place - spacing * seeded(plane, draw + 4), spacing);
         along[i].wave = (float)sin(TURN * (place / wavelength + phase));
         along[i].plume = (float)(1 / (1 + pow(from_centre / radius, 4)));
+        along[i].in_patch = i >= patch_start && i < patch_start + patch;
     }
 }
 
-static void make_conc(hadvppm_step_file *step, const int32_t origin[2], float magnitude) {
+static float shape(profile x, profile y, field_kind kind) {
+    if ((kind == MOSTLY_FLAT || kind == MOSTLY_ZERO) && !(x.in_patch && y.in_patch))
+        return kind == MOSTLY_FLAT ? 1 : 0;
+    return 1 + 0.3f * x.wave * y.wave + 5 * x.plume * y.plume;
+}
+
+static void make_conc(hadvppm_step_file *step, const int32_t origin[2], field_kind kind) {
+    const float magnitude = kind == TINY_PLUMES ? 1e-18f : 1;
     float *conc = allocate_or_die(conc_cells(step), sizeof *conc);
     profile *x = allocate_or_die(step->nx, sizeof *x), *y = allocate_or_die(step->ny, sizeof *y);
     step->conc = conc;
@@ -73,13 +85,14 @@ static void make_conc(hadvppm_step_file *step, const int32_t origin[2], float ma
         make_profile(y, step->ny, origin[1], plane, 1);
         for (int32_t j = 0; j < step->ny; j++)
             for (int32_t i = 0; i < step->nx; i++)
-                *conc++ = scale * (1 + 0.3f * x[i].wave * y[j].wave + 5 * x[i].plume * y[j].plume);
+                *conc++ = scale * shape(x[i], y[j], kind);
     }
     free(x);
     free(y);
 }
 
-hadvppm_step_file make_standard_block(case_size size, const int32_t origin[2], float magnitude) {
+hadvppm_step_file make_standard_block(case_size size, const int32_t origin[2], field_kind kind) {
+    show_progress("making the case");
     hadvppm_step_file step = {.size = sizeof step,
                               .nx = size.nx,
                               .ny = size.ny,
@@ -89,20 +102,29 @@ hadvppm_step_file make_standard_block(case_size size, const int32_t origin[2], f
                               .dt = (float)TIME_STEP,
                               .dy = (float)CELL};
     make_flow(&step, origin);
-    make_conc(&step, origin, magnitude);
+    make_conc(&step, origin, kind);
     return step;
 }
 
 void free_standard_case(hadvppm_step_file *step) {
-    const void *arrays[] = {step->substeps, step->dx,    step->map_scale, step->u,
-                            step->v,        step->depth, step->conc};
+    const void *arrays[] = {step->substeps,
+                            step->dx,
+                            step->map_scale,
+                            step->u,
+                            step->v,
+                            step->depth,
+                            step->conc,
+                            step->entrainment,
+                            step->dilution,
+                            step->above,
+                            step->pressure,
+                            step->temperature,
+                            step->kx,
+                            step->ky,
+                            step->kz,
+                            step->deposition_velocity,
+                            step->deposition_plane,
+                            step->deposited};
     for (size_t n = 0; n < COUNT(arrays); n++)
         free((void *)arrays[n]);
-}
-
-double count_cell_sweeps(const hadvppm_step_file *step) {
-    double substeps = 0;
-    for (int32_t k = 0; k < step->nz; k++)
-        substeps += step->substeps[k];
-    return 2 * substeps * (step->nx - 2) * (step->ny - 2) * step->species;
 }

@@ -10,21 +10,27 @@ typedef struct {
 } case_size;
 
 #define STANDARD_SIZE ((case_size){145, 157, 14, 73})
+#define CONTINENTAL_SIZE ((case_size){531, 513, 14, 73})
 enum { STANDARD_MOST_SUBSTEPS = 4 };
 
-/* Fields of this size keep every product normal. */
-#define ORDINARY_VALUES 1.0f
+/* The species' magnitudes span a factor of a hundred. */
+typedef enum {
+    PLUMES,      /* every product is normal */
+    TINY_PLUMES, /* the same, times 1e-18 */
+    MOSTLY_FLAT, /* a patch of plumes covers a tenth of each plane, and the rest has one value */
+    MOSTLY_ZERO  /* the same, and that value is zero */
+} field_kind;
 
-/* The block of the given size whose first column and row are origin. The species' magnitudes run
- * from `magnitude` down to a hundredth of it. */
-hadvppm_step_file make_standard_block(case_size size, const int32_t origin[2], float magnitude);
+/* The block of the given size whose first column and row are origin. */
+hadvppm_step_file make_standard_block(case_size size, const int32_t origin[2], field_kind kind);
 void free_standard_case(hadvppm_step_file *step);
 
-static inline hadvppm_step_file make_standard_case(case_size size, float magnitude) {
-    return make_standard_block(size, (const int32_t[]){0, 0}, magnitude);
+static inline hadvppm_step_file make_standard_case(case_size size, field_kind kind) {
+    return make_standard_block(size, (const int32_t[]){0, 0}, kind);
 }
 
-/* One inner cell of one species, through one sub-step in one direction. */
-double count_cell_sweeps(const hadvppm_step_file *step);
+/* Each turns the case into one of that stage, as CAMx 6.00 takes it. */
+void add_vertical_advection(hadvppm_step_file *step);
+void add_diffusion(hadvppm_step_file *step);
 
 #endif

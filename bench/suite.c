@@ -1,22 +1,22 @@
 #include "benchmarks.h"
+#include "line_up.h"
 #include "machine_limits.h"
 #include "report.h"
-#include "timing.h"
 #include "trial.h"
 
 #include <malloc.h>
-#include <stdlib.h>
-#include <string.h>
+#include <math.h>
 
 static const column COLUMNS[] = {
     {"case", "case", TEXT, 0},
     {"backend", "back end", TEXT, 0},
     {"seconds_per_cell_sweep", "ns/cell-sweep", 3, 1e9},
+    SPREAD_COLUMN,
     {"ratio_to_scalar", "x scalar", 2, 1},
     {"share_of_arithmetic_limit", "% of arithmetic", 0, 100},
     {"share_of_memory_limit", "% of memory", 0, 100},
     {"solver_bytes", "solver MB", 2, 1e-6},
-    {"same_bits", "same bits", FLAG, 0},
+    SAME_BITS_COLUMN,
 };
 
 static const column LIMIT_COLUMNS[] = {
@@ -28,55 +28,30 @@ static const column LIMIT_COLUMNS[] = {
 static const struct {
     const char *name;
     case_size size;
-    float magnitude;
+    field_kind kind;
 } CASES[] = {
-    {"standard", {145, 157, 14, 73}, ORDINARY_VALUES},
-    {"a rank's share", {40, 45, 14, 73}, ORDINARY_VALUES},
-    {"one species", {145, 157, 14, 1}, ORDINARY_VALUES},
-    {"near lower bounds", {145, 157, 14, 73}, 1e-18f},
-    {"ten times standard", {459, 496, 14, 73}, ORDINARY_VALUES},
-    {"large planes", {459, 299, 28, 73}, ORDINARY_VALUES},
+    {"standard", {145, 157, 14, 73}, PLUMES},
+    {"a rank's share", {40, 45, 14, 73}, PLUMES},
+    {"one species", {145, 157, 14, 1}, PLUMES},
+    {"near lower bounds", {145, 157, 14, 73}, TINY_PLUMES},
+    {"90% flat", {145, 157, 14, 73}, MOSTLY_FLAT},
+    {"90% zero", {145, 157, 14, 73}, MOSTLY_ZERO},
+    {"ten times standard", {459, 496, 14, 73}, PLUMES},
+    {"large planes", {459, 299, 28, 73}, PLUMES},
 };
 
 typedef struct {
-    char name[24];
-    double operation_rate;
-} contender;
-
-typedef struct {
-    contender backends[1 + COUNT(VECTOR_BACKENDS)]; /* scalar first */
-    size_t count;
-    int32_t threads;
-} field;
-
-typedef struct {
-    double seconds, memory_seconds; /* for each cell-sweep */
-    double solver_bytes;
+    line_up all;
+    double least_seconds[MOST_CONTENDERS]; /* for a cell-sweep on one core */
     bool same_bits;
-} outcome;
+} suite;
 
-static void enter(field *all, const hadvppm_step_file *step, const char *name, bool required) {
-    hadvppm_solver *solver = open_solver(step, options_of(step, name, all->threads), required);
-    if (hadvppm_on_gpu(solver))
-        die("--suite is for CPU back ends; use --transfers for %s", hadvppm_backend(solver));
-    if (solver && (all->count == 0 || strcmp(hadvppm_backend(solver), "scalar") != 0)) {
-        contender *next = &all->backends[all->count++];
-        strncat(next->name, hadvppm_backend(solver), sizeof next->name - 1);
-        next->operation_rate = measure_operation_rate(next->name) * all->threads;
-    }
-    hadvppm_finalize(solver);
-}
-
-static double least_seconds(const contender *backend) {
-    return OPERATIONS_PER_CELL_SWEEP / backend->operation_rate;
-}
-
-static void report_outcome(const char *name, const contender *backend, outcome o, double scalar) {
-    report_row((cell[]){WORDS(name), WORDS(backend->name), NUMBER(o.seconds),
-                        NUMBER(scalar / o.seconds), NUMBER(least_seconds(backend) / o.seconds),
-                        NUMBER(o.memory_seconds / o.seconds), NUMBER(o.solver_bytes),
-                        NUMBER(o.same_bits)});
-}
+typedef struct {
+    const char *name;
+    double cell_sweeps;
+    int32_t cores;         /* that share the scheme's arithmetic; 0 where that is not the work */
+    double memory_seconds; /* NaN where it is no limit */
+} suite_case;
 
 static double heap_bytes(void) {
 #ifdef HAVE_MALLINFO2
@@ -87,101 +62,85 @@ static double heap_bytes(void) {
 #endif
 }
 
-static bool run_step_case(const field *all, size_t which) {
-    show_progress("making the case");
-    hadvppm_step_file step = make_standard_case(CASES[which].size, CASES[which].magnitude);
-    trial t = begin_trial(&step);
-    const double sweeps = count_cell_sweeps(&step);
-    const double memory_seconds = measure_rewrite_seconds(t.conc, conc_cells(&step)) / sweeps;
-    bool same_bits = true;
-    double scalar = 0;
-    for (size_t n = 0; n < all->count; n++) {
-        const double heap = heap_bytes();
-        hadvppm_solver *solver =
-            open_solver(&step, options_of(&step, all->backends[n].name, all->threads), true);
-        const double solver_bytes = heap_bytes() - heap;
-        const trial_result result = run_on_host_arrays(&t, solver);
-        hadvppm_finalize(solver);
-        const outcome o = {result.seconds / sweeps, all->threads == 1 ? memory_seconds : NAN,
-                           solver_bytes, result.same_bits};
-        scalar = n == 0 ? o.seconds : scalar;
-        same_bits &= o.same_bits;
-        report_outcome(CASES[which].name, &all->backends[n], o, scalar);
+static void run_case(suite *s, trial *t, suite_case c) {
+    double scalar_seconds = 0;
+    for (size_t n = 0; n < s->all.count; n++) {
+        hadvppm_solver *solver = open_contender(&t->step, &s->all.each[n]);
+        const trial_result result = run_on_host_arrays(t, solver);
+        const double heap_with_solver = heap_bytes();
+        close_solver(solver);
+        const double solver_bytes = heap_with_solver - heap_bytes();
+        const double seconds = result.time.best, each = seconds / c.cell_sweeps;
+        scalar_seconds = n == 0 ? seconds : scalar_seconds;
+        s->same_bits &= result.same_bits;
+        report_row((cell[]){WORDS(c.name), WORDS(s->all.each[n].backend), NUMBER(each),
+                            NUMBER(result.time.spread), NUMBER(scalar_seconds / seconds),
+                            NUMBER(c.cores ? s->least_seconds[n] / c.cores / each : NAN),
+                            NUMBER(c.memory_seconds / seconds), NUMBER(solver_bytes),
+                            NUMBER(result.same_bits)});
     }
-    end_trial(&t);
-    free_standard_case(&step);
-    return same_bits;
+    end_trial(t);
 }
+
+static void run_step_case(suite *s, size_t which) {
+    const int32_t threads = s->all.each[0].threads;
+    hadvppm_step_file step = make_standard_case(CASES[which].size, CASES[which].kind);
+    trial t = begin_trial(&step);
+    const double memory_seconds =
+        threads == 1 ? measure_rewrite_seconds(t.out.conc, conc_cells(&step)) : NAN;
+    run_case(s, &t, (suite_case){CASES[which].name, count_work(&step), threads, memory_seconds});
+    free_standard_case(&step);
+}
+
+enum { LINE_CELLS = 145 };
 
 /* Each row of each species once, as CAMx's x sweep calls the line solver. */
-static double time_lines(const hadvppm_solver *solver, trial *t, const float *ones, float *flux) {
+static hadvppm_status step_lines(hadvppm_solver *solver, const trial *t) {
     const hadvppm_step_file *step = &t->step;
-    const size_t lines = conc_cells(step) / step->nx;
     const float dt = step->dt / STANDARD_MOST_SUBSTEPS;
-    best_time time = best_within(0.5);
-    while (wants_more(&time)) {
-        memcpy(t->conc, step->conc, conc_cells(step) * sizeof(float));
-        const double start = now();
-        for (size_t line = 0; line < lines; line++)
-            require_ok(hadvppm_line_on(solver, step->nx, dt, step->dy, t->conc + line * step->nx,
-                                       step->u + line % step->ny * step->nx, ones, ones, flux));
-        note_run(&time, now() - start);
-    }
-    return time.best / ((double)lines * (step->nx - 2));
+    float ones[LINE_CELLS], flux[LINE_CELLS];
+    for (size_t i = 0; i < LINE_CELLS; i++)
+        ones[i] = 1;
+    hadvppm_status status = HADVPPM_OK;
+    for (size_t line = 0; status == HADVPPM_OK && line < conc_cells(step) / LINE_CELLS; line++)
+        status = hadvppm_line_on(solver, LINE_CELLS, dt, step->dy, t->out.conc + line * LINE_CELLS,
+                                 step->u + line % step->ny * LINE_CELLS, ones, ones, flux);
+    return status;
 }
 
-static bool run_line_case(const field *all, const hadvppm_step_file *step) {
-    const size_t cells = conc_cells(step);
+static void run_line_case(suite *s, const hadvppm_step_file *step) {
+    const double cell_sweeps = (LINE_CELLS - 2.0) * step->ny * step->species;
     trial t = begin_trial(step);
-    float *ones = allocate_or_die(step->nx, sizeof *ones);
-    float *flux = allocate_or_die(step->nx, sizeof *flux);
-    float *reference = allocate_or_die(cells, sizeof *reference);
-    for (int32_t i = 0; i < step->nx; i++)
-        ones[i] = 1;
-    bool same_bits = true;
-    double scalar = 0;
-    for (size_t n = 0; n < all->count; n++) {
-        contender backend = all->backends[n];
-        backend.operation_rate /= all->threads; /* a line has one thread */
-        hadvppm_solver *solver = open_solver(step, options_of(step, backend.name, 1), true);
-        outcome o = {time_lines(solver, &t, ones, flux), NAN, 0, true};
-        hadvppm_finalize(solver);
-        if (n == 0) {
-            scalar = o.seconds;
-            memcpy(reference, t.conc, cells * sizeof *reference);
-        }
-        o.same_bits = count_differences(t.conc, reference, cells) == 0;
-        same_bits &= o.same_bits;
-        report_outcome("line of 145 cells", &backend, o, scalar);
+    t.call = step_lines;
+    run_case(s, &t, (suite_case){"line of 145 cells", cell_sweeps, 1, NAN});
+}
+
+static void measure_limits(suite *s) {
+    const int32_t threads = s->all.each[0].threads;
+    report_fact("threads", "%d", threads);
+    report_table("limits", "Arithmetic limits", LIMIT_COLUMNS, COUNT(LIMIT_COLUMNS));
+    s->least_seconds[0] = NAN;
+    for (size_t n = 1; n < s->all.count; n++) {
+        const double rate = measure_operation_rate(s->all.each[n].backend);
+        s->least_seconds[n] = OPERATIONS_PER_CELL_SWEEP / rate;
+        report_row((cell[]){WORDS(s->all.each[n].backend), NUMBER(rate * threads),
+                            NUMBER(s->least_seconds[n] / threads)});
     }
-    free(ones);
-    free(flux);
-    free(reference);
-    end_trial(&t);
-    return same_bits;
 }
 
 bool run_suite(const arguments *given) {
-    hadvppm_step_file lines = make_standard_case((case_size){145, 157, 1, 8}, ORDINARY_VALUES);
-    field all = {.threads = given->threads ? given->threads : 1};
-    enter(&all, &lines, "scalar", true);
-    if (given->backend)
-        enter(&all, &lines, given->backend, true);
-    for (size_t n = 0; !given->backend && n < COUNT(VECTOR_BACKENDS); n++)
-        enter(&all, &lines, VECTOR_BACKENDS[n], false);
-
+    hadvppm_step_file lines = make_standard_case((case_size){LINE_CELLS, 157, 1, 8}, PLUMES);
+    suite s = {.all = cpu_line_up(&lines, given), .same_bits = true};
+    const contender *last = &s.all.each[s.all.count - 1];
+    if (last->on_gpu)
+        die("--suite is for CPU back ends; use --transfers for %s", last->backend);
     report_begin(given->json);
-    report_fact("threads", "%d", all.threads);
-    report_table("limits", "Arithmetic limits", LIMIT_COLUMNS, COUNT(LIMIT_COLUMNS));
-    for (size_t n = 1; n < all.count; n++)
-        report_row((cell[]){WORDS(all.backends[n].name), NUMBER(all.backends[n].operation_rate),
-                            NUMBER(least_seconds(&all.backends[n]))});
+    measure_limits(&s);
     report_table("results", "Cases, and the share of each limit that they reach", COLUMNS,
                  COUNT(COLUMNS));
-    bool same_bits = true;
     for (size_t which = 0; which < COUNT(CASES); which++)
-        same_bits &= run_step_case(&all, which);
-    same_bits &= run_line_case(&all, &lines);
+        run_step_case(&s, which);
+    run_line_case(&s, &lines);
     free_standard_case(&lines);
-    return same_bits;
+    return s.same_bits;
 }

@@ -2,35 +2,35 @@
 #ifndef BENCH_TIMING_H
 #define BENCH_TIMING_H
 
-#include <math.h>
 #include <stdbool.h>
-#include <time.h>
 
-static inline double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
+enum { FEWEST_RUNS = 3, MOST_RUNS = 50 };
 
 typedef struct {
-    double budget; /* s */
-    double best, spent;
-    int runs;
-} best_time;
+    double deadline;
+    int count;
+    double seconds[MOST_RUNS]; /* rising */
+} runs;
 
-static inline best_time best_within(double budget) { return (best_time){budget, INFINITY, 0, 0}; }
+typedef struct {
+    double best;   /* s */
+    double spread; /* how much longer the median run took, as a share of the best */
+} timing;
 
-static inline bool wants_more(const best_time *time) {
-    return time->runs < 2 || (time->runs < 50 && time->spent < time->budget);
-}
+double now(void);
+/* The time that this process has had on all cores. */
+double cpu_seconds(void);
 
+runs begin_runs(double budget_seconds);
+bool wants_more(const runs *all);
 /* Says whether this run is the best so far. */
-static inline bool note_run(best_time *time, double seconds) {
-    const bool best = seconds < time->best;
-    time->best = best ? seconds : time->best;
-    time->spent += seconds;
-    time->runs++;
-    return best;
-}
+bool note_run(runs *all, double seconds);
+timing end_runs(const runs *all);
+
+/* For work that never waits: time that it spent off the cores went to other programs. */
+void note_busy_work(double wall, double on_cores);
+
+/* Adds a warning to the report if the runs so far were too disturbed to trust. */
+void report_noise(void);
 
 #endif

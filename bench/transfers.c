@@ -1,23 +1,14 @@
 #include "benchmarks.h"
+#include "line_up.h"
+#include "link.h"
+#include "pieces.h"
 #include "report.h"
-#include "timing.h"
-#include "trial.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+#include <math.h>
 
-static const column LINK_COLUMNS[] = {
-    {"memory", "host memory", TEXT, 0},    {"bytes", "      KiB", 2, 1.0 / 1024},
-    {"up_seconds", "    up us", 1, 1e6},   {"up_bytes_per_second", "GB/s", 2, 1e-9},
-    {"down_seconds", "  down us", 1, 1e6}, {"down_bytes_per_second", "GB/s", 2, 1e-9},
-    {"both_seconds", "  both us", 1, 1e6}, {"both_bytes_per_second", "GB/s", 2, 1e-9},
-};
-
-static const column STEP_COLUMNS[] = {
+static const column COLUMNS[] = {
     {"mode", "arrays", TEXT, 0},
-    {"seconds_per_step", "ms/step", 3, 1e3},
+    TIME_COLUMNS,
     {"cell_sweeps_per_second", "G cell-sweeps/s", 2, 1e-9},
     {"upload_seconds", "up ms", 3, 1e3},
     {"kernel_seconds", "kernel ms", 3, 1e3},
@@ -25,147 +16,88 @@ static const column STEP_COLUMNS[] = {
     {"transfer_share", "% transfers", 0, 100},
     {"limit", "limit ", TEXT, 0},
     {"share_of_limit", "% of limit", 0, 100},
-    {"same_bits", "same bits", FLAG, 0},
+    SAME_BITS_COLUMN,
 };
 
-enum { SMALLEST_COPY = 256, COPY_GROWTH = 16 };
-
-/* Room for bare copies as large as the step's: [0] for going up, [1] for coming down. */
+/* The GPU's options, and what bounds it. */
 typedef struct {
-    hadvppm_solver *solver;
-    char *host[2], *device[2];
-    size_t bytes;
-} link_rig;
+    hadvppm_options options;
+    step_limits limits;
+} gpu_setting;
 
-static double time_copies(hadvppm_solver *solver, hadvppm_copy first, const hadvppm_copy *second) {
-    best_time time = best_within(0.1);
-    while (wants_more(&time)) {
-        const double start = now();
-        require_ok(hadvppm_device_copy(solver, &first, second));
-        note_run(&time, now() - start);
+static bool report_steps(const char *key, const char *title, trial *t, gpu_setting gpu) {
+    hadvppm_options cpu = gpu.options, in_turn = gpu.options;
+    cpu.backend = "cpu";
+    in_turn.flags |= HADVPPM_NO_OVERLAP;
+    const struct {
+        const char *mode;
+        hadvppm_options options;
+        trial_result (*run)(trial *, hadvppm_solver *);
+        const char *limit;
+        double limit_seconds;
+    } rows[] = {
+        {"CPU", cpu, run_on_host_arrays, "", NAN},
+        {"pageable", gpu.options, run_on_host_arrays, "link", gpu.limits.link},
+        {"pinned, no overlap", in_turn, run_on_pinned_arrays, "link", gpu.limits.link},
+        {"pinned, overlap", gpu.options, run_on_pinned_arrays, "link", gpu.limits.link},
+        {"device-resident", gpu.options, run_on_device_arrays, "memory", gpu.limits.memory},
+    };
+    report_table(key, title, COLUMNS, COUNT(COLUMNS));
+    bool same_bits = true;
+    for (size_t n = 0; n < COUNT(rows); n++) {
+        hadvppm_solver *solver = open_solver(&t->step, rows[n].options);
+        const trial_result result = rows[n].run(t, solver);
+        const hadvppm_timings none = {.upload = NAN, .kernels = NAN, .download = NAN};
+        const hadvppm_timings spent = hadvppm_on_gpu(solver) ? result.timings : none;
+        close_solver(solver);
+        const double transfers = spent.upload + spent.download;
+        same_bits &= result.same_bits;
+        report_row((cell[]){WORDS(rows[n].mode), TIME_CELLS(result.time),
+                            NUMBER(count_work(&t->step) / result.time.best), NUMBER(spent.upload),
+                            NUMBER(spent.kernels), NUMBER(spent.download),
+                            NUMBER(transfers / (transfers + spent.kernels)), WORDS(rows[n].limit),
+                            NUMBER(rows[n].limit_seconds / result.time.best),
+                            NUMBER(result.same_bits)});
     }
-    return time.best;
+    return same_bits;
 }
 
-static hadvppm_copy upload(const link_rig *rig, size_t bytes) {
-    return (hadvppm_copy){sizeof(hadvppm_copy), rig->device[0], rig->host[0], bytes};
-}
-
-static hadvppm_copy download(const link_rig *rig, size_t bytes) {
-    return (hadvppm_copy){sizeof(hadvppm_copy), rig->host[1], rig->device[1], bytes};
-}
-
-static double time_both_ways(const link_rig *rig, size_t up, size_t down) {
-    const hadvppm_copy second = download(rig, down);
-    return time_copies(rig->solver, upload(rig, up), &second);
-}
-
-static void report_link(const link_rig *rig, const char *memory) {
-    for (size_t next = SMALLEST_COPY; next / COPY_GROWTH < rig->bytes; next *= COPY_GROWTH) {
-        const size_t bytes = next < rig->bytes ? next : rig->bytes;
-        show_progress("copying %zu %s bytes", bytes, memory);
-        const double up = time_copies(rig->solver, upload(rig, bytes), NULL);
-        const double down = time_copies(rig->solver, download(rig, bytes), NULL);
-        const double both = time_both_ways(rig, bytes, bytes), size = (double)bytes;
-        report_row((cell[]){WORDS(memory), NUMBER(size), NUMBER(up), NUMBER(size / up),
-                            NUMBER(down), NUMBER(size / down), NUMBER(both),
-                            NUMBER(2 * size / both)});
-    }
-}
-
-/* The least time for a step's bytes. */
-typedef struct {
-    double link, memory;
-} step_limits;
-
-static step_limits measure_link(hadvppm_solver *solver, const hadvppm_step_file *step) {
-    const size_t page = (size_t)sysconf(_SC_PAGESIZE), down = conc_cells(step) * sizeof(float);
-    const size_t up = down + 3 * field_cells(step) * sizeof(float);
-    /* Whole pages, so that every byte can be pinned. */
-    link_rig rig = {.solver = solver, .bytes = (up + page - 1) / page * page};
-    char *block = allocate_or_die(2 * rig.bytes + page, 1);
-    for (int n = 0; n < 2; n++) {
-        rig.host[n] = block + (page - (uintptr_t)block % page) + n * rig.bytes;
-        rig.device[n] = device_memory(solver, rig.bytes);
-        memset(rig.host[n], 1, rig.bytes);
-    }
-    report_table("link", "Bare copies (the smallest shows the latency)", LINK_COLUMNS,
-                 COUNT(LINK_COLUMNS));
-    report_link(&rig, "pageable");
-    require_ok(hadvppm_pin(solver, rig.host[0], 2 * rig.bytes));
-    report_link(&rig, "pinned");
-    const hadvppm_copy within = {sizeof within, rig.device[1], rig.device[0], down};
-    /* Each of the two sweeps reads and writes conc once. */
-    const step_limits limits = {time_both_ways(&rig, up, down),
-                                2 * time_copies(solver, within, NULL)};
-    require_ok(hadvppm_unpin(solver, rig.host[0]));
-    for (int n = 0; n < 2; n++)
-        require_ok(hadvppm_device_free(solver, rig.device[n]));
-    free(block);
-    return limits;
-}
-
-static bool report_step(const char *mode, const trial *t, trial_result result, const char *limit,
-                        double limit_seconds) {
-    const hadvppm_timings *spent = &result.timings;
-    const double transfers = spent->upload + spent->download;
-    report_row((cell[]){WORDS(mode), NUMBER(result.seconds),
-                        NUMBER(count_cell_sweeps(&t->step) / result.seconds), NUMBER(spent->upload),
-                        NUMBER(spent->kernels), NUMBER(spent->download),
-                        NUMBER(transfers / (transfers + spent->kernels)), WORDS(limit),
-                        NUMBER(limit_seconds / result.seconds), NUMBER(result.same_bits)});
-    return result.same_bits;
-}
-
-static trial_result run_pinned(trial *t, hadvppm_options options) {
-    hadvppm_solver *solver = open_solver(&t->step, options, true);
-    const float *fields[] = {t->step.u, t->step.v, t->step.depth};
-    for (size_t n = 0; n < COUNT(fields); n++)
-        require_ok(hadvppm_pin(solver, fields[n], field_cells(&t->step) * sizeof(float)));
-    require_ok(hadvppm_pin(solver, t->conc, conc_cells(&t->step) * sizeof(float)));
-    const trial_result result = run_on_host_arrays(t, solver);
-    hadvppm_finalize(solver);
-    return result;
-}
-
-static hadvppm_solver *open_gpu(const hadvppm_step_file *step, const arguments *given) {
-    char reasons[2048] = "";
-    for (size_t n = 0; n < COUNT(GPU_BACKENDS); n++) {
-        const char *name = given->backend ? given->backend : GPU_BACKENDS[n];
-        hadvppm_solver *solver =
-            open_solver(step, options_of(step, name, given->threads), given->backend);
-        if (hadvppm_on_gpu(solver))
-            return solver;
-        if (solver)
-            die("--transfers needs a GPU, and back end %s runs on the CPU", name);
-        const size_t used = strlen(reasons);
-        (void)snprintf(reasons + used, sizeof reasons - used, "\n  %s", hadvppm_last_error());
-    }
-    die("--transfers found no GPU:%s", reasons);
-}
-
-bool measure_transfers(const hadvppm_step_file *step, const arguments *given) {
-    hadvppm_solver *gpu = open_gpu(step, given);
+static trial begin_with_reference(const hadvppm_step_file *step) {
     trial t = begin_trial(step);
-    if (!step->result) {
-        hadvppm_solver *scalar = open_solver(step, options_of(step, "scalar", 0), true);
-        run_on_host_arrays(&t, scalar);
-        hadvppm_finalize(scalar);
-    }
-    describe_case(step, given);
-    report_fact("device", "%s, %s", hadvppm_backend(gpu), hadvppm_device_name(gpu));
-    const step_limits limits = measure_link(gpu, step);
+    hadvppm_solver *scalar = open_solver(step, options_of(step, "scalar", 0));
+    make_reference(&t, scalar);
+    close_solver(scalar);
+    return t;
+}
 
-    const hadvppm_options overlapped = options_of(step, hadvppm_backend(gpu), given->threads);
-    hadvppm_options in_turn = overlapped;
-    in_turn.flags = HADVPPM_NO_OVERLAP;
-    report_table("steps", "One step, best of several", STEP_COLUMNS, COUNT(STEP_COLUMNS));
-    bool same = report_step("pageable", &t, run_on_host_arrays(&t, gpu), "link", limits.link);
-    same &= report_step("pinned, no overlap", &t, run_pinned(&t, in_turn), "link", limits.link);
-    same &= report_step("pinned, overlap", &t, run_pinned(&t, overlapped), "link", limits.link);
-    same &=
-        report_step("device-resident", &t, run_on_device_arrays(&t, gpu), "memory", limits.memory);
-    hadvppm_finalize(gpu);
+static void report_device(const char *key, const hadvppm_solver *solver) {
+    report_fact(key, "%s, %s", hadvppm_backend(solver), hadvppm_device_name(solver));
+}
+
+bool measure_transfers(const hadvppm_step_file *file, const arguments *given) {
+    if (file && file->stage != HADVPPM_HORIZONTAL_ADVECTION)
+        die("%s holds a stage that runs on the CPU, so it has no transfers", given->file);
+    hadvppm_step_file step = file ? *file : make_standard_case(given->size, PLUMES);
+    hadvppm_solver *card = open_gpu(&step, given);
+    hadvppm_solver *cpu = open_solver(&step, options_of(&step, "cpu", given->threads));
+    trial t = begin_with_reference(&step);
+    describe_case(&step, given);
+    report_device("device", card);
+    report_device("cpu", cpu);
+    close_solver(cpu);
+    const gpu_setting gpu = {options_of(&step, hadvppm_backend(card), given->threads),
+                             measure_link(card, &step)};
+    bool same_bits = report_steps("steps", "One step, best of several", &t, gpu);
+    same_bits &= compare_pieces(&t, gpu.options);
     end_trial(&t);
-    return same;
+    if (!file) {
+        free_standard_case(&step);
+        step = make_standard_case(given->size, MOSTLY_ZERO);
+        t = begin_with_reference(&step);
+        same_bits &= report_steps("mostly_zero", "One step of a field that is 90% zero", &t, gpu);
+        end_trial(&t);
+        free_standard_case(&step);
+    }
+    close_solver(card);
+    return same_bits;
 }

@@ -1,50 +1,79 @@
 #include "trial.h"
 
 #include "report.h"
-#include "timing.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const double SECONDS_PER_TRIAL = 1.5;
+static const double USUAL_BUDGET = 1.5;
 
-void require_ok(hadvppm_status status) {
-    if (status != HADVPPM_OK)
-        die("%s", hadvppm_last_error());
+static hadvppm_status call_stage(hadvppm_solver *solver, const trial *t) {
+    return replay(solver, &t->step, t->out);
 }
 
 trial begin_trial(const hadvppm_step_file *step) {
-    return (trial){.step = *step,
-                   .conc = allocate_or_die(conc_cells(step), sizeof(float)),
-                   .mass = allocate_or_die((size_t)step->species * MASSES, sizeof(double))};
+    trial t = {.step = *step,
+               .call = call_stage,
+               .budget = USUAL_BUDGET,
+               .out.conc = allocate_or_die(conc_cells(step), sizeof(float)),
+               .out.mass = allocate_or_die(count_masses(step), sizeof(double))};
+    if (step->deposited)
+        add_companion(&t, step->deposited, plane_cells(step) * step->deposition_planes);
+    return t;
+}
+
+void add_companion(trial *t, const float *start, size_t cells) {
+    t->companion_start = start;
+    t->companion_cells = cells;
+    t->out.companion = allocate_or_die(cells, sizeof(float));
+}
+
+static void free_outputs(outputs out) {
+    free(out.conc);
+    free(out.companion);
+    free(out.mass);
 }
 
 void end_trial(trial *t) {
-    free(t->conc);
-    free(t->mass);
-    free(t->own_result);
-    free(t->own_mass);
+    free_outputs(t->out);
+    free_outputs(t->first);
 }
 
-hadvppm_solver *open_solver(const hadvppm_step_file *step, hadvppm_options options, bool required) {
-    const hadvppm_grid grid = grid_of(step);
-    hadvppm_solver *solver;
-    const hadvppm_status status = hadvppm_init(&solver, &grid, &options);
-    if (status != HADVPPM_NO_BACKEND || required)
-        require_ok(status);
-    return solver;
+/* The sign of a zero and the bits of a NaN are not specified. */
+static bool values_agree(const float *a, const float *b, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (a[i] != b[i] && !(isnan(a[i]) && isnan(b[i])))
+            return false;
+    return true;
+}
+
+static bool masses_agree(const double *a, const double *b, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (isfinite(b[i]) && !(fabs(a[i] - b[i]) <= 1e-12 * fabs(b[i])))
+            return false;
+    return true;
+}
+
+static bool matches(const trial *t, const float *conc, const float *companion, const double *mass) {
+    return values_agree(t->out.conc, conc, conc_cells(&t->step)) &&
+           (!companion || values_agree(t->out.companion, companion, t->companion_cells)) &&
+           (!mass || masses_agree(t->out.mass, mass, count_masses(&t->step)));
+}
+
+static void *duplicate(const void *array, size_t count, size_t size) {
+    return array ? memcpy(allocate_or_die(count, size), array, count * size) : NULL;
 }
 
 static bool matches_reference(trial *t) {
-    const size_t cells = conc_cells(&t->step), masses = (size_t)t->step.species * MASSES;
-    if (!t->step.result) {
-        t->own_result = allocate_or_die(cells, sizeof(float));
-        t->own_mass = allocate_or_die(masses, sizeof(double));
-        t->step.result = memcpy(t->own_result, t->conc, cells * sizeof(float));
-        t->step.boundary_mass = memcpy(t->own_mass, t->mass, masses * sizeof(double));
-    }
-    return count_differences(t->conc, t->step.result, cells) == 0 &&
-           masses_agree(t->mass, t->step.boundary_mass, t->step.species);
+    const hadvppm_step_file *step = &t->step;
+    if (step->result)
+        return matches(t, step->result, step->deposited_result, stored_masses(step));
+    if (!t->first.conc)
+        t->first = (outputs){duplicate(t->out.conc, conc_cells(step), sizeof(float)),
+                             duplicate(t->out.companion, t->companion_cells, sizeof(float)),
+                             duplicate(t->out.mass, count_masses(step), sizeof(double))};
+    return matches(t, t->first.conc, t->first.companion, t->first.mass);
 }
 
 static void copy(hadvppm_solver *solver, void *to, const void *from, size_t bytes) {
@@ -52,41 +81,73 @@ static void copy(hadvppm_solver *solver, void *to, const void *from, size_t byte
     require_ok(hadvppm_device_copy(solver, &one, NULL));
 }
 
-/* on_device is conc's place there, or NULL. */
-static trial_result run(trial *t, hadvppm_solver *solver, hadvppm_flow flow, float *on_device) {
+/* A step's arrays on a GPU. */
+typedef struct {
+    hadvppm_flow flow;
+    float *conc;
+} resident;
+
+static void start_over(const trial *t, hadvppm_solver *solver, const resident *on_device) {
     const size_t bytes = conc_cells(&t->step) * sizeof(float);
-    trial_result result = {.timings.size = sizeof result.timings};
-    best_time time = best_within(SECONDS_PER_TRIAL);
-    const double began = now();
-    while (wants_more(&time)) {
-        show_progress("%s on %s: run %d", hadvppm_backend(solver), hadvppm_device_name(solver),
-                      time.runs + 1);
-        if (on_device)
-            copy(solver, on_device, t->step.conc, bytes);
-        else
-            memcpy(t->conc, t->step.conc, bytes);
-        flush_subnormals(t->step.flush_to_zero);
-        const double start = now();
-        const hadvppm_status status =
-            on_device
-                ? hadvppm_step_device(solver, &flow, on_device, t->step.species, t->mass, NULL)
-                : hadvppm_step(solver, &flow, t->conc, t->step.species, t->mass);
-        const double seconds = now() - start;
-        flush_subnormals(false);
-        require_ok(status);
-        if (note_run(&time, seconds))
-            require_ok(hadvppm_last_timings(solver, &result.timings));
-        time.spent = now() - began; /* with the copies */
-    }
     if (on_device)
-        copy(solver, t->conc, on_device, bytes);
-    result.seconds = time.best;
+        copy(solver, on_device->conc, t->step.conc, bytes);
+    else
+        memcpy(t->out.conc, t->step.conc, bytes);
+    if (t->out.companion)
+        memcpy(t->out.companion, t->companion_start, t->companion_cells * sizeof(float));
+    memset(t->out.mass, 0, count_masses(&t->step) * sizeof(double));
+}
+
+static double time_one_run(const trial *t, hadvppm_solver *solver, const resident *on_device) {
+    start_over(t, solver, on_device);
+    flush_subnormals(t->step.flush_to_zero);
+    const double start = now();
+    const hadvppm_status status =
+        on_device ? hadvppm_step_device(solver, &on_device->flow, on_device->conc, t->step.species,
+                                        t->out.mass, NULL)
+                  : t->call(solver, t);
+    const double seconds = now() - start;
+    flush_subnormals(false);
+    require_ok(status);
+    return seconds;
+}
+
+void make_reference(trial *t, hadvppm_solver *solver) {
+    time_one_run(t, solver, NULL);
+    matches_reference(t);
+}
+
+static trial_result run(trial *t, hadvppm_solver *solver, const resident *on_device) {
+    trial_result result = {.timings.size = sizeof result.timings};
+    const double began = now(), cpu_began = cpu_seconds();
+    bool used_gpu = false;
+    runs all = begin_runs(t->budget);
+    while (wants_more(&all)) {
+        show_progress("%s on %s: run %d", hadvppm_backend(solver), hadvppm_device_name(solver),
+                      all.count + 1);
+        const double seconds = time_one_run(t, solver, on_device);
+        used_gpu |= hadvppm_on_gpu(solver);
+        if (note_run(&all, seconds))
+            require_ok(hadvppm_last_timings(solver, &result.timings));
+    }
+    if (!used_gpu)
+        note_busy_work(now() - began, cpu_seconds() - cpu_began);
+    if (on_device)
+        copy(solver, t->out.conc, on_device->conc, conc_cells(&t->step) * sizeof(float));
+    result.time = end_runs(&all);
     result.same_bits = matches_reference(t);
     return result;
 }
 
-trial_result run_on_host_arrays(trial *t, hadvppm_solver *solver) {
-    return run(t, solver, flow_of(&t->step), NULL);
+trial_result run_on_host_arrays(trial *t, hadvppm_solver *solver) { return run(t, solver, NULL); }
+
+trial_result run_on_pinned_arrays(trial *t, hadvppm_solver *solver) {
+    const float *fields[] = {t->step.u, t->step.v, t->step.depth};
+    for (size_t n = 0; n < COUNT(fields); n++)
+        if (fields[n])
+            require_ok(hadvppm_pin(solver, fields[n], field_cells(&t->step) * sizeof(float)));
+    require_ok(hadvppm_pin(solver, t->out.conc, conc_cells(&t->step) * sizeof(float)));
+    return run(t, solver, NULL);
 }
 
 void *device_memory(hadvppm_solver *solver, size_t bytes) {
@@ -97,14 +158,16 @@ void *device_memory(hadvppm_solver *solver, size_t bytes) {
 
 trial_result run_on_device_arrays(trial *t, hadvppm_solver *solver) {
     const size_t cells = field_cells(&t->step), bytes = cells * sizeof(float);
-    float *fields = device_memory(solver, bytes * (3 + (size_t)t->step.species));
-    hadvppm_flow flow = flow_of(&t->step);
-    const float **arrays[] = {&flow.u, &flow.v, &flow.depth};
-    for (size_t n = 0; n < COUNT(arrays); n++) {
-        copy(solver, fields + n * cells, *arrays[n], bytes);
-        *arrays[n] = fields + n * cells;
-    }
-    const trial_result result = run(t, solver, flow, fields + COUNT(arrays) * cells);
+    resident on_device = {.flow = flow_of(&t->step)};
+    const float **arrays[] = {&on_device.flow.u, &on_device.flow.v, &on_device.flow.depth};
+    float *fields = device_memory(solver, bytes * (COUNT(arrays) + (size_t)t->step.species));
+    for (size_t n = 0; n < COUNT(arrays); n++)
+        if (*arrays[n]) {
+            copy(solver, fields + n * cells, *arrays[n], bytes);
+            *arrays[n] = fields + n * cells;
+        }
+    on_device.conc = fields + COUNT(arrays) * cells;
+    const trial_result result = run(t, solver, &on_device);
     require_ok(hadvppm_device_free(solver, fields));
     return result;
 }

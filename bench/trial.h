@@ -3,31 +3,40 @@
 #define BENCH_TRIAL_H
 
 #include "replay.h"
+#include "timing.h"
+
+typedef struct trial trial;
+typedef hadvppm_status trial_call(hadvppm_solver *solver, const trial *t);
+
+struct trial {
+    hadvppm_step_file step;
+    /* What is timed. It writes into out, and is the step's own call unless replaced. */
+    trial_call *call;
+    double budget; /* s, for each solver */
+    const float *companion_start;
+    size_t companion_cells;
+    outputs out;
+    outputs first; /* the reference, when the step has no stored result */
+};
 
 typedef struct {
-    hadvppm_step_file step; /* with a result, once there is one to compare with */
-    float *conc, *own_result;
-    double *mass, *own_mass;
-} trial;
-
-typedef struct {
-    double seconds;
+    timing time;
     hadvppm_timings timings;
     bool same_bits;
 } trial_result;
 
 trial begin_trial(const hadvppm_step_file *step);
+/* Another array that the call changes, with its values at the start. */
+void add_companion(trial *t, const float *start, size_t cells);
 void end_trial(trial *t);
 
-/* NULL if the back end is absent and not required. */
-hadvppm_solver *open_solver(const hadvppm_step_file *step, hadvppm_options options, bool required);
+/* Runs the step once, untimed. Without this, the first timed result is the reference. */
+void make_reference(trial *t, hadvppm_solver *solver);
 
-/* When the step has no stored result, the first run's becomes the reference. */
 trial_result run_on_host_arrays(trial *t, hadvppm_solver *solver);
+/* With the flow and conc pinned, which they stay until the solver is closed. */
+trial_result run_on_pinned_arrays(trial *t, hadvppm_solver *solver);
 trial_result run_on_device_arrays(trial *t, hadvppm_solver *solver);
-
-/* Dies with the library's message at a failure. */
-void require_ok(hadvppm_status status);
 
 void *device_memory(hadvppm_solver *solver, size_t bytes);
 

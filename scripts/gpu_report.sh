@@ -27,6 +27,7 @@ gpu_checks() {
         echo "compute-sanitizer did not run: it needs an NVIDIA card, and to be on the PATH"
     fi
     "$bench" "$@" || failed=1
+    "$bench" --sizes "$@" || failed=1
     "$bench" --transfers --size 459x299x28x73 "$@" || failed=1
     return $failed
 }

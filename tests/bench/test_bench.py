@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -12,9 +13,19 @@ VECTORS = Path(__file__).parents[1] / "vectors"
 
 
 def bench(*words, **env):
-    command = [os.environ["BENCH"], *words]
     env = dict(os.environ, **env)
+    command = [env["BENCH"], *words]
     return subprocess.run(command, env=env, capture_output=True, text=True, check=False)
+
+
+def report_of(*words, **env):
+    done = bench("--json", *words, **env)
+    assert (done.returncode, done.stderr) == (0, ""), done.stdout + done.stderr
+    return json.loads(done.stdout)
+
+
+def column(rows, key):
+    return [row[key] for row in rows]
 
 
 class Cpu(unittest.TestCase):
@@ -23,38 +34,89 @@ class Cpu(unittest.TestCase):
         self.assertEqual((done.returncode, done.stdout), (2, ""), words)
         self.assertIn(cause, done.stderr)
 
-    def test_the_figures_follow_from_the_times(self):
-        rows = json.loads(bench("--size", "22x12x4x3", "--json").stdout)["results"]
-        self.assertEqual(rows[0]["backend"], "scalar")
-        self.assertGreater(len(rows), 1)
-        cell_sweeps = 20 * 10 * 3 * 2 * (1 + 2 + 3 + 4)
-        for row in rows:
-            seconds = row["seconds_per_step"]
-            self.assertIs(row["same_bits"], True)
-            self.assertAlmostEqual(row["cell_sweeps_per_second"] * seconds / cell_sweeps, 1, 4)
-            ratio = rows[0]["seconds_per_step"] / seconds
-            self.assertAlmostEqual(row["ratio_to_scalar"] / ratio, 1, 4)
+    def test_each_stage_is_timed_and_its_figures_follow_from_the_times(self):
+        report = report_of("--size", "22x12x4x3")
+        columns = 20 * 10 * 3
+        for table, rate, work in [
+            ("results", "cell_sweeps_per_second", columns * 2 * (1 + 2 + 3 + 4)),
+            ("vertical_advection", "cells_per_second", columns * 4),
+            ("diffusion", "cells_per_second", columns * 4),
+        ]:
+            rows = report[table]
+            self.assertEqual(rows[0]["backend"], "scalar")
+            self.assertGreater(len(rows), 1)
+            for row in rows:
+                seconds = row["seconds_per_step"]
+                self.assertIs(row["same_bits"], True)
+                self.assertGreaterEqual(row["spread"], 0)
+                self.assertAlmostEqual(row[rate] * seconds / work, 1, 4)
+                ratio = rows[0]["seconds_per_step"] / seconds
+                self.assertAlmostEqual(row["ratio_to_scalar"] / ratio, 1, 4)
 
-    def test_stored_steps_replay_in_their_own_subnormal_mode(self):
-        for name in "tiny.step", "tiny_ftz.step":
-            done = bench("--backend", "cpu", "--threads", "1", VECTORS / name)
-            self.assertEqual((done.returncode, done.stderr), (0, ""))
-            self.assertEqual(done.stdout.count("yes"), 2)
+    def test_stored_steps_replay_in_their_own_stage_and_subnormal_mode(self):
+        for table, paths in [
+            ("results", VECTORS.glob("tiny*.step")),
+            ("vertical_advection", VECTORS.glob("columns/[!n]*_advect.step")),
+            ("diffusion", VECTORS.glob("columns/*_diffuse.step")),
+        ]:
+            reports = [report_of("--backend", "cpu", path) for path in paths]
+            self.assertGreater(len(reports), 1)
+            for report in reports:
+                self.assertEqual(report["reference"], "the file's stored result")
+                self.assertEqual(column(report[table], "same_bits"), [True] * 2)
 
-    def test_one_wrong_bit_is_a_mismatch_and_a_cut_file_an_error(self):
-        data = bytearray((VECTORS / "plumes.step").read_bytes())
-        species = int.from_bytes(data[24:28], "little")
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / 'a "quoted" \\ name.step'
-            data[-64 * species - 4] ^= 1
-            path.write_bytes(data)
-            done = bench("--json", path)
-            self.assertEqual(done.returncode, 1)
-            report = json.loads(done.stdout)
-            self.assertIn(str(path), report["case"])
-            self.assertEqual({row["same_bits"] for row in report["results"]}, {False})
-            path.write_bytes(data[:-1])
-            self.check_refused([path], "bytes")
+    def test_a_step_that_the_library_refuses_is_an_error(self):
+        self.check_refused([VECTORS / "columns" / "not_positive_advect.step"], "column 9")
+
+    def test_a_wrong_value_in_any_result_is_a_mismatch_and_a_cut_file_an_error(self):
+        # A file ends with its masses. Before them come conc or the deposition field.
+        for name, table, masses in [
+            ("plumes.step", "results", 8),
+            ("columns/cb05_advect.step", "vertical_advection", 0),
+            ("columns/cb05_diffuse.step", "diffusion", 1),
+        ]:
+            whole = (VECTORS / name).read_bytes()
+            species = int.from_bytes(whole[24:28], "little")
+            with tempfile.TemporaryDirectory() as folder:
+                path = Path(folder) / 'a "quoted" \\ name.step'
+                for from_the_end in 1, 8 * masses * species + 4:
+                    data = bytearray(whole)
+                    data[-from_the_end] ^= 1
+                    path.write_bytes(data)
+                    done = bench("--json", path)
+                    self.assertEqual(done.returncode, 1, (name, from_the_end))
+                    report = json.loads(done.stdout)
+                    self.assertIn(str(path), report["case"])
+                    self.assertEqual(set(column(report[table], "same_bits")), {False})
+                path.write_bytes(whole[:-1])
+                self.check_refused([path], "bytes")
+
+    def test_sizes_rise_from_a_ranks_share_and_need_no_gpu(self):
+        report = report_of("--sizes", "--size", "80x80x1x1", "--backend", "cpu")
+        cases = [(row["size"], row["cells"], row["field"]) for row in report["sizes"][::2]]
+        sizes = [("40x45x1x1", 1800), ("73x79x1x1", 5767), ("80x80x1x1", 6400)]
+        self.assertEqual(cases, [(*size, f) for size in sizes for f in ("standard", "mostly zero")])
+        self.assertEqual(column(report["sizes"], "same_bits"), [True] * 12)
+        self.assertNotIn("overtaking", report)
+
+    def test_a_shared_core_brings_a_warning(self):
+        cores = os.sched_getaffinity(0)
+        self.addCleanup(os.sched_setaffinity, 0, cores)
+        os.sched_setaffinity(0, {min(cores)})
+        with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as rival:
+            try:
+                report = report_of("--backend", "scalar", "--size", "200x200x1x8")
+            finally:
+                rival.kill()
+        self.assertIn("other work took", report["warning"])
+
+    def test_values_are_taken_in_any_case_and_with_blanks(self):
+        report = report_of("--size", " 9X8x1X2\r", "--backend", " Scalar ", "--threads", " 1 ")
+        self.assertEqual(report["case"], "standard, 9 x 8 x 1 cells, 2 species")
+        self.assertEqual(column(report["results"], "backend"), ["scalar"])
+
+    def test_version(self):
+        self.assertEqual(bench("--version").stdout, f"hadvppm {os.environ['VERSION']}\n")
 
     def test_bad_arguments_are_named(self):
         for words, cause in [
@@ -67,6 +129,9 @@ class Cpu(unittest.TestCase):
             (["--size", "9x9x1x1", "--backend", "mmx"], "mmx"),
             (["absent.step"], "absent.step"),
             (["--suite", "a.step"], "one of them"),
+            (["--sizes", "a.step"], "no step file"),
+            (["--sizes", "--transfers"], "only one of"),
+            (["--transfers", VECTORS / "columns" / "cb05_advect.step"], "runs on the CPU"),
         ]:
             self.check_refused(words, cause)
 
@@ -84,14 +149,34 @@ class Cpu(unittest.TestCase):
 
 
 class Gpu(unittest.TestCase):
-    def test_transfers_cover_every_kind_of_array(self):
-        done = bench("--transfers", "--size", "12x10x1x3", "--json")
-        self.assertEqual(done.returncode, 0, done.stderr)
-        report = json.loads(done.stdout)
-        self.assertEqual({row["memory"] for row in report["link"]}, {"pageable", "pinned"})
-        self.assertEqual([row["same_bits"] for row in report["steps"]], [True] * 4)
-        self.assertTrue(all(row["share_of_limit"] > 0 for row in report["steps"]))
-        self.assertIn("% of limit", bench("--transfers", "--size", "12x10x1x1").stdout)
+    def test_transfers_cover_every_kind_of_array_and_piece(self):
+        report = report_of("--transfers", "--size", "12x10x2x3")
+        self.assertEqual(set(column(report["link"], "memory")), {"pageable", "pinned"})
+        for table in "steps", "mostly_zero":
+            cpu, *gpu = report[table]
+            self.assertEqual(column(report[table], "same_bits"), [True] * 5)
+            self.assertEqual((cpu["mode"], cpu["transfer_share"]), ("CPU", None))
+            self.assertTrue(all(row["share_of_limit"] > 0 for row in gpu))
+        whole, *_ = pieces = report["pieces"]
+        self.assertEqual(column(pieces, "calls"), [1, 3, 6])
+        self.assertEqual(column(pieces, "same_bits"), [True] * 3)
+        for row in pieces:
+            ratio = row["seconds_per_step"] / whole["seconds_per_step"]
+            self.assertAlmostEqual(row["ratio_to_whole"] / ratio, 1, 4)
+
+    def test_a_step_files_transfers_as_text(self):
+        done = bench("--transfers", VECTORS / "small_7x5.step")
+        self.assertIn("% of limit", done.stdout)
+        self.assertEqual((done.returncode, done.stdout.count(" yes")), (0, 5 + 3))
+
+    def test_a_gpu_overtakes_at_the_size_from_which_it_stays_ahead(self):
+        # It wins on grids of even width, and the sizes below the one given are 40 and 73 wide.
+        for largest, expected in [("42x45", "40x45"), ("74x79", "74x79"), ("41x45", None)]:
+            words = ["--sizes", "--size", f"{largest}x1x1", "--backend", "cuda"]
+            report = report_of(*words, BENCH=os.environ["WITH_SLOW_CPU"])
+            self.assertEqual(column(report["sizes"][:4], "arrays"), ["host"] * 3 + ["device"])
+            sizes = column(report["overtaking"], "size")
+            self.assertEqual(sizes, [f"{expected}x1x1" if expected else "never"] * 4)
 
 
 class Mpi(unittest.TestCase):

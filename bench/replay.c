@@ -1,0 +1,111 @@
+#include "replay.h"
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
+hadvppm_grid grid_of(const hadvppm_step_file *step) {
+    return (hadvppm_grid){.size = sizeof(hadvppm_grid),
+                          .nx = step->nx,
+                          .ny = step->ny,
+                          .nz = step->nz,
+                          .halo = {step->halo[0], step->halo[1], step->halo[2], step->halo[3]},
+                          .dy = step->dy,
+                          .dx = step->dx,
+                          .map_scale = step->map_scale};
+}
+
+hadvppm_flow flow_of(const hadvppm_step_file *step) {
+    return (hadvppm_flow){.size = sizeof(hadvppm_flow),
+                          .dt = step->dt,
+                          .substeps = step->substeps,
+                          .u = step->u,
+                          .v = step->v,
+                          .depth = step->depth};
+}
+
+hadvppm_options options_of(const hadvppm_step_file *step, const char *backend, int32_t threads) {
+    return (hadvppm_options){.size = sizeof(hadvppm_options),
+                             .backend = backend,
+                             .threads = threads,
+                             .mass_map_power = step->mass_map_power,
+                             .flags = step->wide_tallies ? HADVPPM_WIDE_TALLIES : 0};
+}
+
+static hadvppm_status advect_vertically(hadvppm_solver *solver, const hadvppm_step_file *step,
+                                        outputs out) {
+    const hadvppm_vertical_flow flow = {.size = sizeof flow,
+                                        .dt = step->dt,
+                                        .ppm = step->ppm,
+                                        .skip = step->skip,
+                                        .depth = step->depth,
+                                        .entrainment = step->entrainment,
+                                        .dilution = step->dilution};
+    return hadvppm_advect_vertically(solver, &flow, out.conc, step->species, step->above, out.mass);
+}
+
+static hadvppm_status diffuse(hadvppm_solver *solver, const hadvppm_step_file *step, outputs out) {
+    const hadvppm_mixing mixing = {.size = sizeof mixing,
+                                   .dt = step->dt,
+                                   .skip = step->skip,
+                                   .depth = step->depth,
+                                   .pressure = step->pressure,
+                                   .temperature = step->temperature,
+                                   .kx = step->kx,
+                                   .ky = step->ky,
+                                   .kz = step->kz};
+    const hadvppm_deposition deposition = {.size = sizeof deposition,
+                                           .velocity = step->deposition_velocity,
+                                           .field = out.companion,
+                                           .plane = step->deposition_plane,
+                                           .mass = out.mass};
+    return hadvppm_diffuse(solver, &mixing, out.conc, step->species,
+                           deposition.velocity ? &deposition : NULL);
+}
+
+hadvppm_status replay(hadvppm_solver *solver, const hadvppm_step_file *step, outputs out) {
+    if (step->stage == HADVPPM_VERTICAL_ADVECTION)
+        return advect_vertically(solver, step, out);
+    if (step->stage == HADVPPM_DIFFUSION)
+        return diffuse(solver, step, out);
+    const hadvppm_flow flow = flow_of(step);
+    return hadvppm_step(solver, &flow, out.conc, step->species, out.mass);
+}
+
+size_t count_masses(const hadvppm_step_file *step) {
+    static const size_t EACH_SPECIES[] = {[HADVPPM_HORIZONTAL_ADVECTION] = BOUNDARY_MASSES,
+                                          [HADVPPM_VERTICAL_ADVECTION] = 2,
+                                          [HADVPPM_DIFFUSION] = 1};
+    return EACH_SPECIES[step->stage] * step->species;
+}
+
+const double *stored_masses(const hadvppm_step_file *step) {
+    const double *const masses[] = {[HADVPPM_HORIZONTAL_ADVECTION] = step->boundary_mass,
+                                    [HADVPPM_VERTICAL_ADVECTION] = step->top_mass,
+                                    [HADVPPM_DIFFUSION] = step->deposited_mass};
+    return masses[step->stage];
+}
+
+double count_work(const hadvppm_step_file *step) {
+    const double columns = (double)(step->nx - (step->periodic[0] ? 0 : 2)) *
+                           (step->ny - (step->periodic[1] ? 0 : 2)) * step->species;
+    if (step->stage != HADVPPM_HORIZONTAL_ADVECTION)
+        return columns * step->nz;
+    double substeps = 0;
+    for (int32_t k = 0; k < step->nz; k++)
+        substeps += step->substeps[k];
+    const bool one_way = step->order == HADVPPM_ORDER_X || step->order == HADVPPM_ORDER_Y;
+    return columns * substeps * (one_way ? 1 : 2);
+}
+
+void flush_subnormals(bool flush) {
+#ifdef __x86_64__
+    const unsigned bits = 0x8040; /* flush-to-zero and denormals-are-zero */
+    _mm_setcsr(flush ? _mm_getcsr() | bits : _mm_getcsr() & ~bits);
+#else
+    const uint64_t bits = 1 << 24;
+    uint64_t control;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(control));
+    __asm__ volatile("msr fpcr, %0" : : "r"(flush ? control | bits : control & ~bits) : "memory");
+#endif
+}
