@@ -6,7 +6,6 @@ patcher = configure_file(
   input: launcher,
   output: 'hadvppm-patch-camx',
   configuration: launcher_facts + {
-    'PREFIX': '.',
     'PACKAGE_PARENT': meson.current_source_dir(),
     'MODULE_DIR': meson.project_build_root() / 'fortran',
     'LIBRARY_DIR': meson.project_build_root() / 'libhadvppm',

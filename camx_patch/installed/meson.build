@@ -1,17 +1,13 @@
-way_up = []
-foreach folder : get_option('bindir').split('/')
-  way_up += '..'
+paths = {}
+folders = {'PACKAGE_PARENT': data_dir, 'MODULE_DIR': data_dir, 'LIBRARY_DIR': get_option('libdir')}
+foreach name, folder : folders
+  paths += {name: run_command(way_between, get_option('bindir'), folder, check: true).stdout()}
 endforeach
 
 configure_file(
   input: launcher,
   output: 'hadvppm-patch-camx',
-  configuration: launcher_facts + {
-    'PREFIX': get_option('bindir').startswith('/') ? get_option('prefix') : '/'.join(way_up),
-    'PACKAGE_PARENT': data_dir,
-    'MODULE_DIR': data_dir,
-    'LIBRARY_DIR': get_option('libdir'),
-  },
+  configuration: launcher_facts + paths,
   install_dir: get_option('bindir'),
   install_mode: 'rwxr-xr-x',
 )
