@@ -46,11 +46,12 @@ static bool use_velocities(diffusion_strip *m, const column_work *work, int32_t 
     const vector_strip *s = &m->s;
     const float *all = work->in->deposition.velocity;
     int_lanes differs = {0}, deposits = {0};
+    if (all && species + 1 < work->species.end)
+        fetch_strip(s, all + (species + 1) * s->plane);
     for (int v = 0; v < s->count; v++) {
         const lanes velocity =
             all ? only(s->changed[v], load(all + species * s->plane + s->at[v])) : lanes_of(0);
-        if (all && species + 1 < work->species.end)
-            fetch_ahead(all + (species + 1) * s->plane + s->at[v]);
+
         differs |= velocity != m->velocity[v];
         deposits |= velocity > 0;
         m->velocity[v] = velocity;
@@ -91,14 +92,15 @@ static void diffuse_field(diffusion_strip *m, const column_work *work, int32_t s
     const vector_strip *s = &m->s;
     float *c = field_of(work, species, member);
     float *field = tallying ? deposited_of(work, species) : NULL;
-    for (int v = 0; field && v < s->count; v++)
-        fetch_ahead(field + s->at[v]);
+    if (field)
+        fetch_strip(s, field);
     for (int32_t n = 0; n < s->most_substeps[0]; n++) {
         int_lanes active[VECTORS];
         int count = 0;
         for (; count < s->count && s->most_substeps[count] > n; count++)
             active[count] = s->substeps[count] > (float)n;
-        eliminate(m->layers, s, 0, count, c, NULL, next_field(work, species, member));
+        eliminate(m->layers, s, 0, count, c, NULL,
+                  n == 0 ? next_field(work, species, member) : NULL);
         substitute_into(c, active, m->layers, s, count);
         if (tallying)
             tally_deposition(m, work, count, active, field);

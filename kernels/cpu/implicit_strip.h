@@ -37,14 +37,14 @@ static void make_advection_system(implicit_strip *m, int v) {
 
 static void make_first_systems(implicit_strip *m) {
     const vector_strip *s = &m->s;
-    for (ptrdiff_t k = 0; k < s->layers; k++)
+    for (ptrdiff_t k = 0; k < s->layers; k++) {
+        fetch_strip(s, m->flow->entrainment + k * s->plane);
+        fetch_strip(s, m->flow->dilution + k * s->plane);
         for (int v = 0; v < s->count; v++) {
-            const ptrdiff_t cell = k * s->plane + s->at[v];
-            fetch_ahead(m->flow->entrainment + cell);
-            fetch_ahead(m->flow->dilution + cell);
-            m->layers[k].h[v] = load(m->flow->depth + cell);
+            m->layers[k].h[v] = load(m->flow->depth + k * s->plane + s->at[v]);
             m->layers[k].upwind[v] = (int_lanes){0};
         }
+    }
     for (int v = 0; v < s->count; v++)
         make_advection_system(m, v);
     factorise(m->layers, s, 0, s->count);
@@ -68,11 +68,13 @@ static void eliminate_field(implicit_strip *m, const column_work *work, int32_t 
                             int32_t member) {
     const vector_strip *s = &m->s;
     const float *above = above_of(work, species, member);
+    const family_member next = member_after(work, species, member);
+    fetch_strip(s, above_of(work, next.species, next.member));
     for (int v = 0; v < s->count; v++)
         m->gained[v] = entering(m->top_e[v], load(above + s->at[v]), m->layers[s->layers - 1].h[v],
                                 lanes_of(m->flow->dt));
     eliminate(m->layers, s, 0, s->count, field_of(work, species, member), m->gained,
-              next_field(work, species, member));
+              field_of(work, next.species, next.member));
 }
 
 KERNEL_INLINE int_lanes is_finite(lanes x) { return lanes_abs(x) < INFINITY; }
@@ -136,7 +138,7 @@ static bool retry(implicit_strip *m, int v, const float *c, int_lanes *doubt) {
     while (any(doubt[v]) && turn_draining_faces(m, v, c)) {
         make_advection_system(m, v);
         factorise(m->layers, &m->s, v, v + 1);
-        eliminate(m->layers, &m->s, v, v + 1, c, m->gained, c);
+        eliminate(m->layers, &m->s, v, v + 1, c, m->gained, NULL);
         substitute_and_doubt(m, v, v + 1, c, doubt);
         retried = true;
     }

@@ -115,7 +115,7 @@ static void advect_field_by_ppm(ppm_layer *layers, const vector_strip *s, const 
                                s->plane,
                                s->layers - 1,
                                c + s->at[v],
-                               next + s->at[v],
+                               next + s->at[v] + WIDTH - 1,
                                load(above + s->at[v])};
         flux->vector[v] = how == LIFTED_PRODUCTS
                               ? ppm_substeps(LIFTED_PRODUCTS, m, s, v, work->in->dt)

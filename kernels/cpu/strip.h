@@ -3,6 +3,7 @@
 #ifndef HADVPPM_CPU_STRIP_H
 #define HADVPPM_CPU_STRIP_H
 
+#include "cpu/arena.h"
 #include "lanes/vectors.h"
 #include "reference/column_kernels.h"
 
@@ -20,7 +21,7 @@ typedef union {
  * with whatever they hold, and the result is dropped. */
 typedef struct {
     int count;
-    ptrdiff_t plane, layers;
+    ptrdiff_t plane, layers, first, end;
     ptrdiff_t at[VECTORS];
     int32_t most_substeps[VECTORS];
     int_lanes changed[VECTORS], tallied[VECTORS];
@@ -52,6 +53,12 @@ KERNEL_INLINE void store_where(int_lanes mask, float *to, lanes x) {
 /* Into the second-level cache: a processor does not foresee so many short runs by itself. */
 KERNEL_INLINE void fetch_ahead(const float *from) { __builtin_prefetch(from, 0, 2); }
 
+KERNEL_INLINE void fetch_strip(const vector_strip *s, const float *plane) {
+    for (ptrdiff_t at = s->first; at < s->end; at += CACHE_LINE_FLOATS)
+        fetch_ahead(plane + at);
+    fetch_ahead(plane + s->end - 1);
+}
+
 static int32_t most_substeps_among(const float *substeps, ptrdiff_t first, ptrdiff_t end) {
     float most = 0;
     for (ptrdiff_t at = first; at < end; at++)
@@ -64,6 +71,8 @@ static void open_strip(vector_strip *s, const column_work *work, const column_st
     s->count = 0;
     s->plane = (ptrdiff_t)grid->plane;
     s->layers = grid->nz;
+    s->first = strip->first;
+    s->end = strip->end;
     for (ptrdiff_t first = strip->first; first < strip->end; first += WIDTH) {
         const ptrdiff_t end = first + WIDTH < strip->end ? first + WIDTH : strip->end;
         const int32_t most = most_substeps_among(work->in->substeps, first, end);
@@ -94,12 +103,21 @@ static void open_strip(vector_strip *s, const column_work *work, const column_st
     }
 }
 
-/* The field that is done after this one, or else this one. */
-static const float *next_field(const column_work *work, int32_t species, int32_t member) {
+typedef struct {
+    int32_t species, member;
+} family_member;
+
+/* The one that is done next, or else the same. */
+KERNEL_INLINE family_member member_after(const column_work *work, int32_t species, int32_t member) {
     if (member + 1 < family_size(work))
-        return field_of(work, species, member + 1);
-    return species + 1 < work->species.end ? field_of(work, species + 1, 0)
-                                           : field_of(work, species, member);
+        return (family_member){species, member + 1};
+    return species + 1 < work->species.end ? (family_member){species + 1, 0}
+                                           : (family_member){species, member};
+}
+
+KERNEL_INLINE const float *next_field(const column_work *work, int32_t species, int32_t member) {
+    const family_member next = member_after(work, species, member);
+    return field_of(work, next.species, next.member);
 }
 
 static double sum_of_tallied(const vector_strip *s, strip_values *terms) {

@@ -30,20 +30,22 @@ static void factorise(system_layer *layers, const vector_strip *s, int first, in
         }
 }
 
-/* The right-hand side is c, with gained added in the highest layer unless it is NULL. */
+/* The right-hand side is c, with gained added in the highest layer unless it is NULL. The
+ * field that comes next is fetched meanwhile, unless that is NULL. */
 KERNEL_INLINE void eliminate(system_layer *layers, const vector_strip *s, int first, int end,
                              const float *c, const lanes *gained, const float *next) {
     const ptrdiff_t plane = s->plane;
-    for (int v = first; v < end; v++) {
-        fetch_ahead(next + s->at[v]);
+    if (next)
+        fetch_strip(s, next);
+    for (int v = first; v < end; v++)
         layers->x[v] = load(c + s->at[v]) / layers->pivot[v];
-    }
     for (system_layer *layer = layers + 1, *top = layers + s->layers - 1; layer <= top; layer++) {
         c += plane;
-        next += plane;
+        if (next)
+            fetch_strip(s, next += plane);
         for (int v = first; v < end; v++) {
             const ptrdiff_t at = s->at[v];
-            fetch_ahead(next + at);
+
             const lanes r = gained && layer == top ? load(c + at) + gained[v] : load(c + at);
             layer->x[v] = eliminated(r, layer->a[v], layer->pivot[v], layer[-1].x[v]);
         }
