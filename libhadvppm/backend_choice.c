@@ -3,6 +3,7 @@
 #include "cpu/backend.h"
 #include "cpu/choice.h"
 #include "cpu/threads.h"
+#include "fastest.h"
 #include "gpu_loader.h"
 
 #include <stdatomic.h>
@@ -108,6 +109,14 @@ static hadvppm_status open_best(hadvppm_solver *solver) {
     return solver->chosen.calls ? HADVPPM_OK : hadvppm_open_cpu(solver, &solver->chosen);
 }
 
+static hadvppm_status open_fastest(hadvppm_solver *solver) {
+    RETURN_ON_FAILURE(open_best(solver));
+    if (!is_gpu(&solver->chosen))
+        return HADVPPM_OK;
+    RETURN_ON_FAILURE(hadvppm_open_cpu(solver, &solver->spare_cpu));
+    return hadvppm_begin_race(solver);
+}
+
 /* Takes "cuda" or "cuda:N". */
 static bool parse_gpu_name(const char *name, gpu_vendor vendor, int32_t *device) {
     const size_t length = strlen(hadvppm_gpu_names[vendor]);
@@ -120,6 +129,8 @@ static bool parse_gpu_name(const char *name, gpu_vendor vendor, int32_t *device)
 static hadvppm_status open_named(hadvppm_solver *solver, const char *name, const char *source) {
     if (!*name || strcmp(name, "auto") == 0)
         return open_best(solver);
+    if (strcmp(name, "fastest") == 0)
+        return open_fastest(solver);
     if (hadvppm_is_cpu_name(name)) {
         backend_settings settings = solver->settings;
         settings.instruction_set = name;
@@ -128,10 +139,11 @@ static hadvppm_status open_named(hadvppm_solver *solver, const char *name, const
     for (gpu_vendor vendor = 0; vendor < GPU_VENDORS; vendor++)
         if (parse_gpu_name(name, vendor, &solver->settings.device))
             return open_gpu(solver, vendor);
-    return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
-                        "unknown back end \"%s\"%s; use auto, cpu, avx512, avx2, sse2, neon, "
-                        "scalar, cuda, cuda:N, hip or hip:N",
-                        name, source);
+    return hadvppm_fail(
+        HADVPPM_BAD_ARGUMENT,
+        "unknown back end \"%s\"%s; use auto, fastest, cpu, avx512, avx2, sse2, neon, "
+        "scalar, cuda, cuda:N, hip or hip:N",
+        name, source);
 }
 
 hadvppm_status hadvppm_choose_backend(hadvppm_solver *solver, const hadvppm_options *options) {

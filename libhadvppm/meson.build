@@ -3,6 +3,7 @@ core_sources = kernel_sources + files(
   'columns.c',
   'device_memory.c',
   'diffusion.c',
+  'fastest.c',
   'flow.c',
   'grid.c',
   'job.c',

@@ -3,6 +3,7 @@
 
 #include "backend_choice.h"
 #include "common/sized.h"
+#include "cpu/choice.h"
 #include "gpu_loader.h"
 #include "grid.h"
 #include "guarded.h"
@@ -131,6 +132,9 @@ const char *hadvppm_device_name(const hadvppm_solver *solver) {
     return solver ? solver->chosen.names.device : "";
 }
 
-int32_t hadvppm_on_gpu(const hadvppm_solver *solver) { return solver && is_gpu(&solver->chosen); }
+int32_t hadvppm_on_gpu(const hadvppm_solver *solver) {
+    /* By name, since `fastest` keeps its GPU when the CPU has the steps. */
+    return solver && !hadvppm_is_cpu_name(solver->chosen.names.backend);
+}
 
 int32_t hadvppm_flushes_subnormals(void) { return fp_flushes(fp_get()); }

@@ -20,8 +20,8 @@ test_support = declare_dependency(
 )
 
 subdir('core')
-subdir('columns')
 subdir('gpu')
+subdir('columns')
 if have_fortran
   subdir('fortran')
 endif
