@@ -18,19 +18,19 @@ pytest = ['-B', '-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider']
 test(
   'Python package',
   test_python,
-  args: pytest + files('test_solver.py', 'test_inputs.py', 'test_step_files.py', 'test_examples.py'),
+  args: pytest + [meson.current_source_dir(), '--ignore', files('test_device_arrays.py')],
   env: python_env + {'HADVPPM_BACKEND': 'cpu'},
   depends: libhadvppm,
   suite: 'python',
   kwargs: usual,
 )
-if have_double
+if have_fake_gpu
   test(
-    'Python package on the GPU double',
+    'Python package on the fake GPU',
     test_python,
-    args: pytest + files('test_solver.py'),
-    env: python_env + on_double + {'HADVPPM_BACKEND': 'cuda'},
-    depends: [libhadvppm, double_parts],
+    args: pytest + files('test_solver.py', 'test_horizontal.py', 'test_device_arrays.py'),
+    env: python_env + on_fake_gpu + {'HADVPPM_BACKEND': 'cuda'},
+    depends: [libhadvppm, fake_gpu_parts],
     suite: 'python',
     kwargs: usual,
   )

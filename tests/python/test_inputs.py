@@ -86,6 +86,16 @@ def test_a_number_fills_its_field():
     assert_array_equal(conc[0, 2], [0, 0, 0, 0, 1, 0, 0, 0])
 
 
+@pytest.mark.parametrize("part", [np.s_[0], np.s_[0, 0], np.s_[:, :1, :1], np.s_[None, :, :, :1]])
+def test_inputs_broadcast(solver, step, part):
+    small = [field[part] for field in (step.u, step.v, step.depth)]
+    whole = [(field + np.zeros_like(step.u)).reshape(step.u.shape) for field in small]
+    expected = step.conc.copy()
+    solver.step(expected, *whole, step.dt)
+    solver.step(step.conc, *small, step.dt)
+    assert_array_equal(step.conc, expected)
+
+
 def test_an_input_may_be_part_of_conc(solver, step):
     conc = np.stack([step.u, step.conc[0]])
     solver.step(conc, conc[0], step.v, step.depth, step.dt, step.substeps)
@@ -119,6 +129,9 @@ def with_a_masked_value(array):
         ("u", with_a_masked_value, "u has 1 masked"),
         ("u", lambda u: Variable(with_a_masked_value(u)), "u has 1 masked"),
         ("u", lambda u: list(with_a_masked_value(u)), "u has 1 masked"),
+        ("u", lambda u: [list(layer) for layer in with_a_masked_value(u)], "u has 1 masked"),
+        ("u", lambda u: [[1, 2], [3]], "different shapes"),
+        ("u", lambda u: u.swapaxes(1, 2), "u has shape"),
         ("u", lambda u: u + 1j, "real numbers"),
         ("u", lambda u: np.pad(u, [(0, 0), (1, 0), (0, 0)]), "u has shape.*staggered"),
         ("v", lambda v: v.astype(np.float64) * 1e300, "v at column"),

@@ -55,7 +55,7 @@ def test_a_refusal_carries_the_librarys_message_and_changes_nothing(solver, step
         ({"backend": "cpu\0x"}, hadvppm.BadArgumentError, "null character"),
         ({"backend": "hip:99"}, hadvppm.NoBackendError, "hip"),
         ({"threads": 2**32 + 1}, hadvppm.BadArgumentError, "threads is 4294967297"),
-        ({"shape": (5, 5)}, hadvppm.BadArgumentError, "nz, ny, nx"),
+        ({"shape": (5,)}, hadvppm.BadArgumentError, "nz, ny, nx"),
         ({"shape": (1, 5, 3)}, hadvppm.BadArgumentError, "at least 4"),
         ({"shape": (1, -5, 5)}, hadvppm.BadArgumentError, "ny is -5"),
         ({"dx": [1, 2]}, hadvppm.BadArgumentError, r"dx has shape \(2,\)"),
@@ -66,6 +66,21 @@ def test_a_refusal_carries_the_librarys_message_and_changes_nothing(solver, step
 def test_a_bad_grid_or_option_is_named(change, error, words):
     with pytest.raises(error, match=words):
         hadvppm.Solver(**{"shape": (1, 5, 5), "dx": 1, "dy": 1} | change)
+
+
+def test_a_back_end_is_named_in_any_case():
+    with hadvppm.Solver((5, 5), dx=1, dy=1, backend=" Scalar\n") as solver:
+        assert (solver.backend, solver.backend_reason) == ("scalar", "")
+
+
+def test_scratch_halos_keep_the_owned_cells(vectors):
+    step = hadvppm.read_step_file(vectors / "halo_inner.step")
+    grid = {name: getattr(step, name) for name in ["dx", "dy", "map_scale", "halo"]}
+    with hadvppm.Solver(step.u.shape, **grid, scratch_halos=True, no_overlap=True) as solver:
+        solver.step(step.conc, *flow(step))
+    west, east, south, north = step.halo
+    owned = np.s_[..., south:-north, west:-east]
+    assert_array_equal(step.conc[owned], step.result[owned])
 
 
 def test_a_closed_solver_says_so(solver, step):

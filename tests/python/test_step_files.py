@@ -6,7 +6,7 @@ import hadvppm
 
 
 def test_every_stored_step_is_written_back_byte_for_byte(vectors, tmp_path):
-    paths = sorted(vectors.glob("*.step"))
+    paths = sorted(vectors.rglob("*.step"))
     assert paths
     for path in paths:
         hadvppm.write_step_file(tmp_path / "copy.step", hadvppm.read_step_file(path))
@@ -25,6 +25,23 @@ def test_inputs_are_stored_as_the_solver_takes_them(tmp_path, species):
     assert_array_equal(stored.map_scale, 1)
     assert_array_equal(stored.substeps, [2, 2])
     assert stored.result is None and stored.boundary_mass is None
+
+
+def test_diffusion_is_stored_as_the_solver_takes_it(tmp_path):
+    weather = {"depth": 9, "pressure": 900, "temperature": 280, "kx": 1, "ky": 2, "kz": 3}
+    given = {"conc": np.ones((2, 4, 5)), "dt": 3, "dx": 500, "dy": 600, "stage": " Diffusion"}
+    deposition = {"deposition_velocity": 0.5, "deposited": np.full((4, 5), 7)}
+    hadvppm.write_step_file(tmp_path / "a.step", hadvppm.StepFile(**given, **weather, **deposition))
+    stored = hadvppm.read_step_file(tmp_path / "a.step")
+    assert (stored.stage, stored.u, stored.deposition_plane) == ("diffusion", None, [0])
+    for name, value in (weather | deposition).items():
+        assert (getattr(stored, name) == value).all()
+
+
+def test_a_missing_array_is_named(step, tmp_path):
+    step.stage = "vertical_advection"
+    with pytest.raises(hadvppm.BadArgumentError, match="entrainment"):
+        hadvppm.write_step_file(tmp_path / "half.step", step)
 
 
 def test_a_result_needs_its_mass(step, tmp_path):

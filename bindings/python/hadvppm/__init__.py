@@ -1,12 +1,14 @@
-"""CAMx's horizontal advection (PPM), with the same bits, on CPU vectors and GPUs."""
+"""CAMx's transport, with the same bits, on CPU vectors and GPUs."""
 
 from ._errors import (
     BadArgumentError,
     BadFlowError,
     DeviceError,
     HadvppmError,
+    InputWarning,
     NoBackendError,
     NoMemoryError,
+    NotPositiveError,
 )
 from ._raw import library as _library
 from ._solver import Solver, Timings
@@ -19,8 +21,10 @@ __all__ = [
     "BadFlowError",
     "DeviceError",
     "HadvppmError",
+    "InputWarning",
     "NoBackendError",
     "NoMemoryError",
+    "NotPositiveError",
     "Solver",
     "StepFile",
     "Timings",

@@ -1,14 +1,24 @@
-"""Turns what users pass into the arrays that the library takes."""
+"""Finds the plain array inside what a user passes."""
 
+import datetime
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
+from . import _units
 from ._errors import BadArgumentError
 
-Shape = tuple[int, ...]
 Floats = NDArray[np.float32]
+
+
+def contents(value: Any) -> Any:
+    """An xarray variable may hold any kind of array."""
+    return value.data if hasattr(type(value), "dims") and hasattr(type(value), "values") else value
+
+
+def label(value: Any) -> str:
+    return _units.label_of(contents(value)) or _units.label_of(value)
 
 
 def unmasked(name: str, array: NDArray[Any]) -> NDArray[Any]:
@@ -20,84 +30,69 @@ def unmasked(name: str, array: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(array)
 
 
-def real_array(name: str, value: ArrayLike) -> NDArray[Any]:
-    # np.asarray would drop the masks of a netCDF variable, or of a list of masked arrays.
-    as_array: Any = np.ma.asarray if isinstance(value, list | tuple) else np.asanyarray
-    array = as_array(value)
+def _stacked(name: str, items: Any, unit: str | None) -> NDArray[Any]:
+    """np.array alone would drop the items' units and masks."""
+    if not set(map(type, items)) <= {int, float}:
+        items = [real_array(name, item, unit) for item in items]
+        if len({item.shape for item in items}) > 1:
+            raise BadArgumentError(f"{name} holds items of different shapes")
+    return np.array(items)
+
+
+def real_array(name: str, value: Any, unit: str | None) -> NDArray[Any]:
+    """In that unit. None stands for one that is not known."""
+    inner = contents(value)
+    if isinstance(inner, list | tuple):
+        inner = _stacked(name, inner, unit)
+    elif isinstance(inner, datetime.timedelta):
+        inner = np.timedelta64(inner)
+    elif _units.is_quantity(inner):
+        inner = _units.converted(name, inner, unit)
+    else:
+        _units.check_label(name, _units.label_of(value), unit)
+    array = unmasked(name, np.asanyarray(inner))
+    if array.dtype.kind == "m" and unit == "s" and np.can_cast(array.dtype, "m8[ns]", "same_kind"):
+        array = np.asarray(array / np.timedelta64(1, "s"))
     if array.dtype.kind not in "biuf":
-        raise BadArgumentError(f"{name} has dtype {array.dtype}; it needs real numbers")
-    return unmasked(name, array)
+        found = "is None" if value is None else f"has dtype {array.dtype}"
+        raise BadArgumentError(f"{name} {found}; it needs real numbers")
+    return array
 
 
-def of_shape(name: str, value: ArrayLike, shape: Shape) -> NDArray[Any]:
-    """A single number fills the shape."""
-    array = real_array(name, value)
-    if array.shape not in (shape, ()):
-        raise BadArgumentError(f"{name} has shape {array.shape}; it needs {shape}")
-    return np.broadcast_to(array, shape)
-
-
-def floats(name: str, value: ArrayLike, shape: Shape) -> Floats:
-    # What overflows becomes infinite, and the library names the cell if it is one that it reads.
-    with np.errstate(all="ignore"):
-        return np.require(of_shape(name, value, shape), np.float32, ["C", "A"])
-
-
-def number(name: str, value: ArrayLike) -> float:
-    array = real_array(name, value)
+def number(name: str, value: Any, unit: str) -> float:
+    if type(value) in (float, np.float32, np.float64) or (
+        type(value) is int and abs(value) < 2**63
+    ):
+        return float(value)
+    array = real_array(name, value, unit)
     if array.size != 1:
         raise BadArgumentError(f"{name} has shape {array.shape}; it needs to be one number")
     return float(array.item())
 
 
-def counts(name: str, value: ArrayLike, shape: Shape) -> NDArray[np.int32]:
-    array = of_shape(name, value, shape)
-    with np.errstate(all="ignore"):
-        whole = array.astype(np.int32, order="C")
-    if not np.array_equal(whole, array):
-        raise BadArgumentError(f"{name} is {array}; it needs whole numbers that fit 32 bits")
-    return whole
+def own_memory(name: str, value: Any) -> NDArray[Any]:
+    """The caller's own array, never a copy, whatever its units."""
+    inner = _units.bare(contents(value))
+    # A variable that is still in its file gives a new array whenever it is asked.
+    if isinstance(inner, np.ndarray) and inner is _units.bare(contents(value)):
+        return unmasked(name, inner)
+    if hasattr(value, "load"):
+        raise BadArgumentError(f"{name} is not in memory; use {name} = {name}.load() first")
+    raise BadArgumentError(
+        f"{name} is a {type(value).__name__}, not a NumPy array; {copy_first(name)}"
+    )
 
 
-def wind(name: str, value: ArrayLike, shape: Shape) -> Floats:
-    """The wind through each cell's east (u) or north (v) face."""
-    nz, ny, nx = shape
-    array = real_array(name, value)
-    staggered = (nz, ny, nx + 1) if name == "u" else (nz, ny + 1, nx)
-    # MCIP pads both staggered winds to one shape.
-    if array.shape in (staggered, (nz, ny + 1, nx + 1)):
-        array = array[:, :ny, 1:] if name == "u" else array[:, 1:, :nx]
-    elif array.shape not in (shape, ()):
-        raise BadArgumentError(
-            f"{name} has shape {array.shape}; it needs {shape}, or {staggered} if it is staggered"
-        )
-    return floats(name, array, shape)
+def copy_first(name: str) -> str:
+    return f'make a copy first, with {name} = np.array({name}, dtype=np.float32, order="C")'
 
 
-def usable_in_place(name: str, value: object) -> Floats:
-    """The caller's own memory, never a copy."""
-    remedy = f'make a copy first, with {name} = np.array({name}, dtype=np.float32, order="C")'
-    if not isinstance(value, np.ndarray):
-        raise BadArgumentError(f"{name} is a {type(value).__name__}, not a NumPy array; {remedy}")
-    array = unmasked(name, value)
-    faults = {
-        "is not in this machine's byte order": not array.dtype.isnative,
-        f"has dtype {array.dtype}, not float32": array.dtype != np.float32,
-        "is not C-contiguous": not array.flags.c_contiguous,
-        "is not aligned": not array.flags.aligned,
-    }
-    for fault, found in faults.items():
-        if found:
-            raise BadArgumentError(f"{name} {fault}; {remedy}")
-    return array
-
-
-def concentrations(value: object, shape: Shape) -> Floats:
-    conc = usable_in_place("conc", value)
-    if not conc.flags.writeable:
-        raise BadArgumentError("conc is read-only; make a copy first, with conc = conc.copy()")
-    if conc.ndim > len(shape) + 1 or conc.shape[-len(shape) :] != shape:
-        raise BadArgumentError(
-            f"conc has shape {conc.shape}; it needs {shape}, or a species axis before those"
-        )
-    return conc
+def fault_in_layout(array: NDArray[Any]) -> str | None:
+    """What keeps the library from using this memory as it is."""
+    if not array.dtype.isnative:
+        return "is not in this machine's byte order"
+    if array.dtype != np.float32:
+        return f"has dtype {array.dtype}, not float32"
+    if not array.flags.c_contiguous:
+        return "is not C-contiguous"
+    return None if array.flags.aligned else "is not aligned"

@@ -1,4 +1,4 @@
-"""One exception for each of the library's statuses."""
+"""One exception for each of the library's statuses, and a warning."""
 
 
 class HadvppmError(Exception):
@@ -10,7 +10,7 @@ class BadArgumentError(HadvppmError, ValueError):
 
 
 class BadFlowError(HadvppmError, ValueError):
-    """An unusable time step, sub-step count, wind or depth."""
+    """An unusable time step, sub-step count, wind, depth or other weather."""
 
 
 class NoMemoryError(HadvppmError, MemoryError):
@@ -25,10 +25,9 @@ class DeviceError(HadvppmError, RuntimeError):
     """The GPU failed, and conc is undefined."""
 
 
-BY_STATUS: dict[int, type[HadvppmError]] = {
-    1: BadArgumentError,
-    2: BadFlowError,
-    3: NoMemoryError,
-    4: NoBackendError,
-    5: DeviceError,
-}
+class NotPositiveError(HadvppmError, ArithmeticError):
+    """Implicit vertical advection gave a value that is not above zero, and conc is undefined."""
+
+
+class InputWarning(UserWarning):
+    """An input was taken as it is, but may not mean what was intended."""

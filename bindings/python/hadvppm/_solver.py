@@ -1,21 +1,20 @@
 """The solver."""
 
+import copy
 import os
-import threading
-import weakref
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from ctypes import c_void_p, sizeof
+from collections.abc import Sequence
+from ctypes import sizeof
 from dataclasses import dataclass, fields
-from math import prod
-
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from typing import Any
 
 from . import _arrays, _raw
-from ._arrays import Floats
+from ._arguments import Arguments
+from ._axes import Shape
+from ._columns import Columns
 from ._errors import BadArgumentError
-from ._raw import check, count, library
+from ._handle import Handle
+from ._horizontal import HorizontalAdvection
+from ._raw import count, library
 
 
 @dataclass(frozen=True)
@@ -30,62 +29,62 @@ class Timings:
     bytes_downloaded: int
 
 
-def _finalize(handle: c_void_p, pinned: dict[int, Floats]) -> None:
-    library.hadvppm_finalize(handle)
-    pinned.clear()
+class Solver(HorizontalAdvection, Columns):
+    """Transports on one grid of ([nz,] ny, nx) cells, the boundary ring included.
 
+    dx (a number, or one for each row) and dy are in metres; map_scale is (ny, nx).
+    halo holds a subdomain's west, east, south and
+    north widths, and origin its first column and row. device_memory bounds a GPU's buffers, in
+    bytes, and node_rank, from 0, picks among a node's GPUs. The last three are hadvppm.h's flags.
 
-class Solver:
-    """Advects on one grid of (nz, ny, nx) cells, the boundary ring included.
-
-    dx (a number, or one for each row) and dy are in metres; map_scale is (ny, nx). halo holds a
-    subdomain's west, east, south and north widths. device_memory bounds a GPU's buffers, in bytes.
-    Threads that share a solver take turns.
+    Threads that share a solver take turns. A copy, or one that is unpickled, is a new solver with
+    the same grid, options and prepared flow.
     """
 
     def __init__(
         self,
         shape: Sequence[int],
         *,
-        dx: ArrayLike,
-        dy: ArrayLike,
-        map_scale: ArrayLike | None = None,
+        dx: Any,
+        dy: Any,
+        map_scale: Any = None,
         backend: str | None = None,
         threads: int | None = None,
-        halo: ArrayLike = 0,
+        halo: Any = 0,
+        origin: Any = 0,
         mass_map_power: int = 0,
         device_memory: int | None = None,
+        node_rank: int | None = None,
+        wide_tallies: bool = False,
+        scratch_halos: bool = False,
+        no_overlap: bool = False,
     ) -> None:
-        if len(shape) != 3:
-            raise BadArgumentError(f"shape is {tuple(shape)}; it needs to be (nz, ny, nx)")
-        nz, ny, nx = (count(name, n) for name, n in zip(("nz", "ny", "nx"), shape, strict=True))
-        widths = _arrays.floats("dx", dx, (ny,))
-        scales = None if map_scale is None else _arrays.floats("map_scale", map_scale, (ny, nx))
-        grid = _raw.Grid(
-            size=sizeof(_raw.Grid),
-            nx=nx,
-            ny=ny,
-            nz=nz,
-            halo=tuple(_arrays.counts("halo", halo, (4,))),
-            dy=_arrays.number("dy", dy),
-            dx=widths.ctypes.data,
-            map_scale=None if scales is None else scales.ctypes.data,
-        )
-        options = _raw.Options(
-            size=sizeof(_raw.Options),
-            backend=_raw.c_text("backend", backend or ""),
-            threads=count("threads", threads or 0),
-            mass_map_power=count("mass_map_power", mass_map_power),
-            device_memory=count("device_memory", device_memory or 0, bits=63),
-        )
-        self._shape = (nz, ny, nx)
-        self._turn = threading.Lock()
-        self._pinned: dict[int, Floats] = {}  # so that none is freed while it is pinned
-        self._handle = c_void_p()
-        check(library.hadvppm_init(self._handle, grid, options))
-        self._finalizer = weakref.finalize(self, _finalize, self._handle, self._pinned)
-        # At exit, a daemon thread may still be inside a step.
-        self._finalizer.atexit = False
+        if len(shape) not in (2, 3):
+            raise BadArgumentError(f"shape is {tuple(shape)}; it needs (nz, ny, nx) or (ny, nx)")
+        self._shape = tuple(map(count, ("nz", "ny", "nx")[-len(shape) :], shape))
+        given = Arguments(self._shape)
+        for name, value in {"dx": dx, "halo": halo, "origin": origin}.items():
+            given.read(name, value, copy=True)
+        given.read_optional("map_scale", map_scale, copy=True)
+        grid = {
+            **{"n" + axis: given.sizes[axis] for axis in "xyz"},
+            **{name: tuple(given.arrays.pop(name).tolist()) for name in ("halo", "origin")},
+            "dy": _arrays.number("dy", dy, "m"),
+        }
+        flags = {
+            _raw.WIDE_TALLIES: wide_tallies,
+            _raw.SCRATCH_HALOS: scratch_halos,
+            _raw.NO_OVERLAP: no_overlap,
+        }
+        options = {
+            "backend": _raw.c_text("backend", backend or ""),
+            "threads": count("threads", threads or 0),
+            "mass_map_power": count("mass_map_power", mass_map_power),
+            "device_memory": count("device_memory", device_memory or 0, bits=63),
+            "node_rank": 0 if node_rank is None else 1 + count("node_rank", node_rank, bits=30),
+            "flags": sum(flag for flag, wanted in flags.items() if wanted),
+        }
+        self._handle = Handle(grid, given.arrays, options)
 
     def __enter__(self) -> "Solver":
         return self
@@ -93,91 +92,54 @@ class Solver:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def __copy__(self) -> "Solver":
+        return copy.deepcopy(self)
+
     def close(self) -> None:
         """Frees the solver and unpins its arrays. Closing twice does nothing."""
-        with self._turn:
-            self._finalizer()
+        self._handle.close()
+        self._prepared = None
 
-    @contextmanager
-    def _open_handle(self) -> Iterator[c_void_p]:
-        with self._turn:
-            if not self._finalizer.alive:
-                raise BadArgumentError("the solver is closed")
-            yield self._handle
-
-    def step(
-        self,
-        conc: Floats,
-        u: ArrayLike,
-        v: ArrayLike,
-        depth: ArrayLike,
-        dt: ArrayLike,
-        substeps: ArrayLike | None = None,
-    ) -> NDArray[np.float64]:
-        """Advects conc, of shape ([species,] nz, ny, nx), in place for dt seconds.
-
-        u and v (m/s) blow through each cell's east and north face, or are staggered. depth is in
-        metres. substeps is one count, or one for each layer; None keeps |Courant| <= 0.5.
-
-        Returns the mass that crossed the boundary: ([species,] west/east/south/north, in/out).
-        """
-        values = _arrays.concentrations(conc, self._shape)
-        given = (
-            _arrays.wind("u", u, self._shape),
-            _arrays.wind("v", v, self._shape),
-            _arrays.floats("depth", depth, self._shape),
-        )
-        inputs = [field.copy() if np.may_share_memory(field, values) else field for field in given]
-        steps = None if substeps is None else _arrays.counts("substeps", substeps, self._shape[:1])
-        flow = _raw.Flow(
-            sizeof(_raw.Flow),
-            _arrays.number("dt", dt),
-            None if steps is None else steps.ctypes.data,
-            *(field.ctypes.data for field in inputs),
-        )
-        species = count("species", prod(values.shape[:-3]))
-        mass = np.zeros((*values.shape[:-3], 4, 2))
-        with self._open_handle() as handle:
-            check(library.hadvppm_step(handle, flow, values.ctypes.data, species, mass.ctypes.data))
-        return mass
-
-    def pin(self, array: Floats) -> None:
+    def pin(self, array: Any) -> None:
         """Registers a long-lived array for direct transfer to a GPU, until unpin or close."""
-        values = _arrays.usable_in_place("array", array)
-        with self._open_handle() as handle:
-            check(library.hadvppm_pin(handle, values.ctypes.data, values.nbytes))
-            self._pinned[values.ctypes.data] = values
+        values = _arrays.own_memory("array", array)
+        if fault := _arrays.fault_in_layout(values):
+            raise BadArgumentError(f"array {fault}; {_arrays.copy_first('array')}")
+        with self._handle.turn:
+            self._handle.call(library.hadvppm_pin, values.ctypes.data, values.nbytes)
+            self._handle.borrowed[values.ctypes.data] = values
 
-    def unpin(self, array: Floats) -> None:
-        address = _arrays.usable_in_place("array", array).ctypes.data
-        with self._open_handle() as handle:
-            check(library.hadvppm_unpin(handle, address))
-            self._pinned.pop(address, None)
+    def unpin(self, array: Any) -> None:
+        address = _arrays.own_memory("array", array).ctypes.data
+        with self._handle.turn:
+            self._handle.call(library.hadvppm_unpin, address)
+            self._handle.borrowed.pop(address, None)
 
     @property
-    def shape(self) -> tuple[int, int, int]:
+    def shape(self) -> Shape:
         return self._shape
 
     @property
     def timings(self) -> Timings:
         """Of the last step."""
         raw = _raw.Timings(sizeof(_raw.Timings))
-        with self._open_handle() as handle:
-            check(library.hadvppm_last_timings(handle, raw))
+        self._handle.call(library.hadvppm_last_timings, raw)
         return Timings(*(getattr(raw, field.name) for field in fields(Timings)))
 
     @property
     def backend(self) -> str:
         """The one in use, such as "avx512" or "cuda:0"."""
-        with self._open_handle() as handle:
-            return os.fsdecode(library.hadvppm_backend(handle))
+        return os.fsdecode(self._handle.ask(library.hadvppm_backend))
+
+    @property
+    def backend_reason(self) -> str:
+        """Why "auto" passed over a GPU, or the times that "fastest" measured. Often empty."""
+        return os.fsdecode(self._handle.ask(library.hadvppm_backend_reason))
 
     @property
     def device_name(self) -> str:
-        with self._open_handle() as handle:
-            return os.fsdecode(library.hadvppm_device_name(handle))
+        return os.fsdecode(self._handle.ask(library.hadvppm_device_name))
 
     @property
     def on_gpu(self) -> bool:
-        with self._open_handle() as handle:
-            return bool(library.hadvppm_on_gpu(handle))
+        return bool(self._handle.ask(library.hadvppm_on_gpu))

@@ -1,0 +1,243 @@
+"""The arrays of one call, made ready for the library."""
+
+from ctypes import addressof, c_char
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _arrays, _axes, _units
+from ._axes import Shape
+from ._device_arrays import DeviceView, on_device
+from ._errors import BadArgumentError
+
+FLOAT32, FLOAT64, INT32 = np.dtype(np.float32), np.dtype(np.float64), np.dtype(np.int32)
+
+
+# The axes beside z, y and x. A digit is a length.
+AXES = {
+    "s": "species",
+    "p": "sensitivities",
+    "t": "tracers",
+    "c": "classes",
+    "e": "classes + 1",
+    "d": "planes",
+}
+
+
+class Input(NamedTuple):
+    axes: str
+    unit: str | None = None  # None: that of the concentrations
+    dtype: np.dtype[Any] = FLOAT32
+
+
+INPUTS = {
+    "dx": Input("y", "m"),
+    "map_scale": Input("yx", ""),
+    "halo": Input("4", "", INT32),
+    "origin": Input("2", "", INT32),
+    "u": Input("zyx", "m/s"),
+    "v": Input("zyx", "m/s"),
+    "depth": Input("zyx", "m"),
+    "substeps": Input("z", "", INT32),
+    "class_start": Input("e", "", INT32),
+    "weight": Input("cs", ""),
+    "skip": Input("yx", "", INT32),
+    "entrainment": Input("zyx", "m/s"),
+    "dilution": Input("zyx", "m/s"),
+    "above": Input("syx"),
+    "sensitivities_above": Input("spyx"),
+    "pressure": Input("zyx", "hPa"),
+    "temperature": Input("zyx", "K"),
+    "kx": Input("zyx", "m**2/s"),
+    "ky": Input("zyx", "m**2/s"),
+    "kz": Input("zyx", "m**2/s"),
+    "deposition_velocity": Input("syx", "m/s"),
+    "deposition_plane": Input("s", "", INT32),
+    # Only step files read these.
+    "conc": Input("szyx"),
+    "result": Input("szyx"),
+    "deposited": Input("dyx"),
+    "deposited_result": Input("dyx"),
+    "boundary_mass": Input("s42", None, FLOAT64),
+    "top_mass": Input("s2", None, FLOAT64),
+    "deposited_mass": Input("s", None, FLOAT64),
+}
+
+
+_Memory = c_char * 0
+
+
+def address_of(array: Any) -> int:
+    """Of a contiguous, writable array, in a third of the time that array.ctypes.data takes."""
+    return addressof(_Memory.from_buffer(array))
+
+
+class Arguments:
+    """Gives the address of each array, and keeps it alive. Changed arrays are named first.
+
+    Numbers, and plain arrays that are ready, take a short way through: it keeps small steps cheap.
+    """
+
+    def __init__(self, shape: Shape, gpu_may_hold: tuple[str, ...] = ()) -> None:
+        self._cells = nz, ny, nx = shape if len(shape) == 3 else (1, *shape)
+        self.sizes = {"z": nz, "y": ny, "x": nx, "2": 2, "4": 4}
+        self.cell_axes = "zyx" if len(shape) == 3 else "yx"  # of the changed arrays
+        self.species_axis = ""
+        self.arrays: dict[str, NDArray[Any]] = {}
+        self.streams: dict[str, int | None] = {}  # of each array that is on a GPU
+        self._gpu_may_hold = gpu_may_hold
+        self._changed: list[tuple[int, int]] = []  # each one's first address, and its end
+        self._units: dict[str, str] = {}
+        self._axis_names: dict[str, str] = {}
+
+    def shape(self, axes: str) -> Shape:
+        return self._cells if axes == "zyx" else tuple(map(self.sizes.__getitem__, axes))
+
+    def totals(self, *each: int) -> NDArray[np.float64]:
+        return np.zeros((self.sizes["s"], *each) if self.species_axis else each)
+
+    def change_conc(self, value: Any) -> int:
+        """Its shape settles the species, and whether one species or one layer has an axis."""
+        array = value if type(value) is np.ndarray else self._own_memory("conc", value)
+        if array.ndim > 3:
+            self.cell_axes = "zyx"
+        elif array.ndim == 2 and self.sizes["z"] == 1:
+            self.cell_axes = "yx"
+        if array.ndim > len(self.cell_axes):
+            self.species_axis = "s"
+        else:
+            self.sizes["s"] = 1
+        return self._change("conc", value, array, self.species_axis + self.cell_axes)
+
+    def change(self, name: str, value: Any, axes: str) -> int:
+        return self._change(name, value, self._own_memory(name, value), axes)
+
+    def change_sensitivities(self, value: Any) -> int:
+        return self.change("sensitivities", value, self.species_axis + "p" + self.cell_axes)
+
+    def read(self, name: str, value: Any, copy: bool = False) -> int:
+        axes, unit, dtype = INPUTS[name]
+        shape, kind = self.shape(axes), type(value)
+        if (kind is int or (kind is float and dtype is FLOAT32)) and abs(value) < 2**31:
+            self.arrays[name] = array = np.empty(shape, dtype)
+            array.fill(value)
+            return address_of(array)
+        if kind is not np.ndarray or (value.dtype is not dtype and value.dtype.kind not in "biuf"):
+            value = self._unwrapped(name, value, axes, unit)
+            if name in self.streams:
+                return self._read_on_gpu(name, value, shape)
+        if value.shape == shape and value.dtype == dtype and not copy:
+            flags = value.flags
+            if flags.c_contiguous and flags.aligned:
+                address = address_of(value) if flags.writeable else value.ctypes.data
+                if not self._is_changed(address, value):
+                    self.arrays[name] = value
+                    return address
+        self.arrays[name] = array = _filled(name, np.empty(shape, dtype), value)
+        return address_of(array)
+
+    def read_optional(self, name: str, value: Any, copy: bool = False) -> int | None:
+        return None if value is None else self.read(name, value, copy)
+
+    def _is_changed(self, address: int, array: NDArray[Any]) -> bool:
+        for first, end in self._changed:  # noqa: SIM110 (a generator is slower)
+            if address < end and first < address + array.nbytes:
+                return True
+        return False
+
+    def _device_view(self, name: str, value: Any) -> DeviceView | None:
+        inner = _arrays.contents(value)
+        found = None if isinstance(inner, np.ndarray) else on_device(name, inner)
+        if found and name not in self._gpu_may_hold:
+            raise BadArgumentError(f"{name} is on a GPU, but this call needs it on the host")
+        if not found:
+            return None
+        view, self.streams[name] = found
+        return view
+
+    def _arranged(self, name: str, value: Any, array: NDArray[Any], axes: str) -> NDArray[Any]:
+        dimensions = _axes.dimensions_of(value)
+        if not dimensions or len(dimensions) != array.ndim:
+            return array
+        _axes.check_directions(name, value)
+        return _axes.arranged(name, array, dimensions, axes, self._axis_names)
+
+    def _unwrapped(self, name: str, value: Any, axes: str, unit: str | None) -> NDArray[Any]:
+        if unit is None:
+            unit = self._units.get("sensitivities" if "p" in axes else "conc") or None
+        view = self._device_view(name, value)
+        if view is None:
+            return self._arranged(name, value, _arrays.real_array(name, value, unit), axes)
+        _units.check_label(name, _arrays.label(value), unit)
+        return self._arranged(name, value, view, axes)
+
+    def _own_memory(self, name: str, value: Any) -> NDArray[Any]:
+        self._units[name] = _arrays.label(value)
+        view = self._device_view(name, value)
+        return _arrays.own_memory(name, value) if view is None else view
+
+    def _change(self, name: str, value: Any, given: NDArray[Any], axes: str) -> int:
+        array = given if value is given else self._arranged(name, value, given, axes)
+        # An axis that is new to the call takes its length from this array.
+        lengths = tuple(map(self.sizes.setdefault, axes, array.shape))
+        if array.ndim != len(axes) or lengths != array.shape:
+            fixed = "zyx" if name == "conc" else "szyx"
+            needed = ", ".join(str(self.sizes[a]) if a in fixed else AXES[a] for a in axes)
+            raise BadArgumentError(f"{name} has shape {given.shape}; it needs ({needed})")
+        if array.dtype != FLOAT32 or not array.flags.carray:
+            _refuse_to_change(name, value, array)
+        if lengths[0] >= 2**31 or lengths[1] >= 2**31:
+            raise BadArgumentError(f"{name} has shape {lengths}; each length must fit 32 bits")
+        address = address_of(array)
+        if self._changed and self._is_changed(address, array):
+            raise BadArgumentError(f"{name} shares memory with another array that is changed")
+        self._changed.append((address, address + array.nbytes))
+        self.arrays[name] = array
+        return address
+
+    def _read_on_gpu(self, name: str, array: NDArray[Any], shape: Shape) -> int:
+        fault = _arrays.fault_in_layout(array)
+        if array.shape != shape and (1, *array.shape) != shape:
+            fault = f"has shape {array.shape}"
+        elif self._is_changed(array.ctypes.data, array):
+            fault = "shares memory with an array that is changed"
+        if fault:
+            raise BadArgumentError(
+                f"{name} {fault}. Arrays on a GPU are never copied, broadcast or unstaggered: "
+                f"give a contiguous one of shape {shape}"
+            )
+        self.arrays[name] = array
+        return array.ctypes.data
+
+
+def _refuse_to_change(name: str, value: Any, array: NDArray[Any]) -> None:
+    fault = _arrays.fault_in_layout(array)
+    if fault is None:
+        raise BadArgumentError(f"{name} is read-only; make a copy first, with {name}.copy()")
+    if type(array) is DeviceView:
+        remedy = "make a contiguous copy first"
+    elif _axes.dimensions_of(value):
+        remedy = 'put z, y and x last with .transpose(), and then use .astype("float32", order="C")'
+    else:
+        remedy = _arrays.copy_first(name)
+    raise BadArgumentError(f"{name} {fault}; {remedy}")
+
+
+def _filled(name: str, target: NDArray[Any], source: NDArray[Any]) -> NDArray[Any]:
+    if source.shape != target.shape:
+        if name in ("u", "v"):
+            source = _axes.unstaggered(name, source, target.shape)
+        _axes.check_lone_axis(name, source.shape, target.shape)
+    try:
+        # What overflows becomes infinite, and the library names the cell if it reads that one.
+        with np.errstate(all="ignore"):
+            target[...] = source
+    except ValueError:
+        needed = f"{target.shape}, or a shape that broadcasts to that"
+        if name in ("u", "v"):
+            needed += f", or {_axes.staggered_shape(name, target.shape)} if it is staggered"
+        raise BadArgumentError(f"{name} has shape {source.shape}; it needs {needed}") from None
+    if target.dtype == INT32 and np.count_nonzero(target != source):
+        raise BadArgumentError(f"{name} is {source}; it needs whole numbers that fit 32 bits")
+    return target

@@ -1,0 +1,146 @@
+"""Horizontal advection."""
+
+from contextlib import ExitStack
+from ctypes import sizeof
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _arrays, _raw
+from ._arguments import Arguments, address_of
+from ._axes import Shape
+from ._device_arrays import DEFAULT_STREAM
+from ._errors import BadArgumentError
+from ._handle import Handle
+from ._raw import count, library
+
+FLOW_FIELDS = ("u", "v", "depth")
+GPU_MAY_HOLD = ("conc", "sensitivities", *FLOW_FIELDS)
+
+Planes = tuple[int, int, int | None]  # a step's conc, species and boundary_mass
+
+
+def _flow(
+    given: Arguments,
+    fields: tuple[Any, Any, Any],
+    dt: Any,
+    substeps: Any,
+    copy: bool = False,
+) -> _raw.Flow:
+    u, v, depth = fields
+    return _raw.Flow(
+        sizeof(_raw.Flow),
+        _arrays.number("dt", dt, "s"),
+        given.read_optional("substeps", substeps, copy),
+        given.read("u", u, copy),
+        given.read("v", v, copy),
+        given.read("depth", depth, copy),
+    )
+
+
+class HorizontalAdvection:
+    """A part of Solver."""
+
+    _handle: Handle
+    _shape: Shape
+    _prepared: dict[str, Any] | None = None  # prepare's arguments, for a copy of the solver
+
+    def step(
+        self,
+        conc: Any,
+        u: Any = None,
+        v: Any = None,
+        depth: Any = None,
+        dt: Any = None,
+        substeps: Any = None,
+        *,
+        sensitivities: Any = None,
+    ) -> NDArray[np.float64]:
+        """Advects conc, of shape ([species,] nz, ny, nx), in place for dt seconds.
+
+        u and v (m/s) blow through each cell's east and north face, or are staggered. depth is in
+        metres. substeps is one count, or one for each layer; None keeps |Courant| <= 0.5.
+        With none of these, the flow is the prepared one.
+
+        sensitivities, of shape ([species,] count, nz, ny, nx), are carried along.
+
+        Returns the mass that crossed the boundary: ([species,] west/east/south/north, in/out).
+        """
+        given = Arguments(self._shape, GPU_MAY_HOLD)
+        address = given.change_conc(conc)
+        mass = given.totals(4, 2)
+        work: list[Planes] = [(address, given.sizes["s"], address_of(mass))]
+        if sensitivities is not None:
+            address = given.change_sensitivities(sensitivities)
+            planes = count("the number of sensitivities", given.sizes["s"] * given.sizes["p"])
+            work.append((address, planes, None))
+        flow = None
+        if not (u is v is depth is dt is substeps is None):
+            flow = _flow(given, (u, v, depth), dt, substeps)
+        elif not self._handle.has_flow:
+            raise BadArgumentError("no flow is prepared; give u, v, depth and dt, or call prepare")
+
+        if given.streams:
+            self._step_on_gpu(given, flow, work)
+            return mass
+        for part in work:
+            self._handle.call(library.hadvppm_step, flow, *part)
+        return mass
+
+    def prepare(
+        self,
+        u: Any = None,
+        v: Any = None,
+        depth: Any = None,
+        dt: Any = None,
+        substeps: Any = None,
+    ) -> NDArray[np.int32]:
+        """Checks a flow once, for any number of calls of step(conc). Returns its sub-steps.
+
+        Arrays on the host are copied. Those on a GPU must stay unchanged while they are in use.
+        """
+        given = Arguments(self._shape, FLOW_FIELDS)
+        flow = _flow(given, (u, v, depth), dt, substeps, copy=True)
+        used = np.zeros(given.shape("z"), np.int32)
+        with self._handle.turn, ExitStack() as uploads:
+            if given.streams:
+                stream = self._gather_on_gpu(given, flow, uploads)
+                self._handle.call(library.hadvppm_prepare_device, flow, used.ctypes.data, stream)
+            else:
+                self._handle.call(library.hadvppm_prepare, flow, used.ctypes.data)
+            self._handle.keep_flow(given.arrays, uploads.pop_all())
+            self._prepared = None if given.streams else dict(given.arrays, dt=flow.dt)
+        return used
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        if self._prepared:
+            self.prepare(**self._prepared)
+
+    def _step_on_gpu(self, given: Arguments, flow: _raw.Flow | None, work: list[Planes]) -> None:
+        for name in (given.arrays.keys() & {"conc", "sensitivities"}) - given.streams.keys():
+            raise BadArgumentError(
+                f"{next(iter(given.streams))} is on a GPU, but {name} is not; put both in one place"
+            )
+        with self._handle.turn, ExitStack() as uploads:
+            stream = self._gather_on_gpu(given, flow, uploads)
+            for part in work:
+                self._handle.call(library.hadvppm_step_device, flow, *part, stream)
+
+    def _gather_on_gpu(self, given: Arguments, flow: _raw.Flow | None, uploads: ExitStack) -> int:
+        """Sends up the fields that are on the host. Returns a stream on which all are ready."""
+        if not self._handle.ask(library.hadvppm_on_gpu):
+            raise BadArgumentError(
+                f"{next(iter(given.streams))} is on a GPU, but the solver is on the CPU; "
+                'make it with backend="cuda" or backend="hip"'
+            )
+        for name in (given.arrays.keys() & FLOW_FIELDS) - given.streams.keys():
+            setattr(flow, name, self._handle.upload(given.arrays[name], uploads))
+        named = [stream for stream in given.streams.values() if stream is not None]
+        stream, *others = dict.fromkeys(named or [DEFAULT_STREAM])
+        for other in others:
+            # A step of no species changes nothing, and returns once its stream's work is done. It
+            # may refuse values that are still on their way; the real call checks them again.
+            self._handle.ask(library.hadvppm_step_device, flow, None, 0, None, other)
+        return stream
