@@ -2,31 +2,33 @@ test('C example', executable('puff_c', 'puff.c', dependencies: [hadvppm, libm]),
 if not have_fortran
   subdir_done()
 endif
+in_fortran = {'link_language': 'fortran'}
 test(
   'Fortran example',
-  executable('puff_fortran', 'puff.f90', dependencies: hadvppm_fortran),
+  executable('puff_fortran', 'puff.f90', dependencies: hadvppm_fortran, kwargs: in_fortran),
   suite: 'examples',
 )
 
 if have_fortran_mpi
+  needs = [hadvppm_mpi_fortran, fortran_mpi]
   test(
     'Fortran example over MPI',
     mpiexec,
-    args: ['-n', '4', executable('puff_mpi', 'puff_mpi.f90', dependencies: hadvppm_mpi_fortran)],
+    args: ['-n', '4', executable('puff_mpi', 'puff_mpi.f90', dependencies: needs, kwargs: in_fortran)],
     env: under_mpi,
     suite: 'examples',
   )
 endif
 
-# Without offloading, gfortran passes host addresses, which the double then takes as managed memory.
-if have_double and fc.get_id() == 'gcc'
+# Without offloading, gfortran passes host addresses, which the fake GPU then takes as managed memory.
+if have_fake_gpu and fc.get_id() == 'gcc'
   foreach name, flag : {'openacc': '-fopenacc', 'openmp_target': '-fopenmp'}
     flags = [flag, '-foffload=disable']
     test(
-      name + ' example on the GPU double',
+      name + ' example on the fake GPU',
       executable(name, name + '.f90', fortran_args: flags, link_args: flags, dependencies: hadvppm_fortran),
-      env: on_double + {'DOUBLE_MANAGED': '1'},
-      depends: double_parts,
+      env: on_fake_gpu + {'DOUBLE_MANAGED': '1'},
+      depends: fake_gpu_parts,
       suite: 'examples',
     )
   endforeach

@@ -7,20 +7,19 @@ program openmp_target_arrays
   integer, parameter :: nx = 40, ny = 20, nz = 1, species = 1, steps = 10
   real(real32), parameter :: cell = 1000, dt = 60
   real(real32), target :: conc(nx, ny, nz, species), u(nx, ny, nz), v(nx, ny, nz), depth(nx, ny, nz)
-  real(real32) :: dx(ny)
   real(real64) :: mass(2, 4, species)
   type(hadvppm_solver) :: solver
   integer :: step, j
 
-  dx = cell
   u = 10
   v = 0
   depth = 50
   conc = 0
 
-  ! With several GPUs, name the one that OpenMP target uses: backend="cuda:1".
-  call hadvppm_init(solver, nx, ny, nz, dx, dy=cell)
   !$omp target data map(tofrom: conc) map(to: u, v, depth)
+  ! After OpenMP target has started, so that the solver shares its context on the GPU.
+  ! With several GPUs, name the one that OpenMP target uses: backend="cuda:1".
+  call hadvppm_init(solver, nx, ny, nz, dx=cell, dy=cell)
   do step = 1, steps
     ! The model's own kernel, an emission. It has finished before the step begins.
     !$omp target teams distribute parallel do
@@ -31,8 +30,8 @@ program openmp_target_arrays
     call hadvppm_step_device(solver, conc, dt, u, v, depth, boundary_mass=mass)
     !$omp end target data
   end do
-  !$omp end target data
   call hadvppm_finalize(solver)
+  !$omp end target data
 
   print "(a, f8.3)", "downwind of the source: ", sum(conc(7:, :, 1, 1))
   if (abs(sum(conc) - steps*(ny - 2)) > 0.01_real32) error stop "mass was lost"

@@ -7,19 +7,18 @@ program puff
 
   integer, parameter :: nx = 40, ny = 20, nz = 1, species = 1, east = 2, out = 2
   real(real32), parameter :: cell = 1000, height = 50, dt = 60
-  real(real32) :: conc(nx, ny, nz, species), u(nx, ny, nz), v(nx, ny, nz), depth(nx, ny, nz), dx(ny)
+  real(real32) :: conc(nx, ny, nz, species), u(nx, ny, nz), v(nx, ny, nz), depth(nx, ny, nz)
   real(real64) :: mass(2, 4, species), gone
   type(hadvppm_solver) :: solver
   integer :: step
 
-  dx = cell
   u = 10
   v = 0
   depth = height
   conc = 0
   conc(6, 11, 1, 1) = 1
 
-  call hadvppm_init(solver, nx, ny, nz, dx, dy=cell)
+  call hadvppm_init(solver, nx, ny, nz, dx=cell, dy=cell)
   gone = 0
   do step = 1, 60
     call hadvppm_step(solver, conc, dt, u, v, depth, boundary_mass=mass)

@@ -1,12 +1,28 @@
-fortran_source = files('hadvppm_mod.f90')
-module_source = configure_file(
-  input: fortran_source,
-  output: 'hadvppm_mod.f90',
-  command: ['cat', '@INPUT@'],
-  capture: true,
-  install_dir: data_dir,
-)
-install_data('hadvppm_mpi_mod.f90', install_dir: data_dir)
+# Users compile one file for each module. It is made of these parts, each of which uses only those
+# before it.
+parts = {
+  'hadvppm_mod': ['raw', 'views', 'arguments', 'solvers', 'step_arguments', 'horizontal', 'columns', 'public'],
+  'hadvppm_mpi_mod': ['raw', 'public'],
+}
+part_sources = {}
+whole_sources = {}
+foreach module, names : parts
+  sources = []
+  foreach name : names
+    sources += files(module / name + '.f90')
+  endforeach
+  part_sources += {module: sources}
+  whole_sources += {
+    module: configure_file(
+      input: sources,
+      output: module + '.f90',
+      command: ['awk', 'FNR == 1 && NR > 1 { print "" } { print }', '@INPUT@'],
+      capture: true,
+      install_dir: data_dir,
+    ),
+  }
+endforeach
+module_source = whole_sources['hadvppm_mod']
 have_fortran_mpi = false
 if not have_fortran
   subdir_done()
@@ -14,18 +30,22 @@ endif
 
 installed_library = {
   'version': meson.project_version(),
-  'soversion': '0',
+  'soversion': '1',
+  'link_language': 'fortran',
   'install': true,
   'install_rpath': '$ORIGIN',
 }
 libhadvppm_fortran = both_libraries(
   'hadvppm_fortran',
-  fortran_source,
+  part_sources['hadvppm_mod'],
   dependencies: hadvppm,
   kwargs: installed_library,
 )
 hadvppm_fortran = declare_dependency(link_with: libhadvppm_fortran, dependencies: hadvppm)
-fortran_modules = {'hadvppm_raw.mod': libhadvppm_fortran, 'hadvppm_mod.mod': libhadvppm_fortran}
+fortran_modules = {}
+foreach name : parts['hadvppm_mod']
+  fortran_modules += {'hadvppm_@0@.mod'.format(name == 'public' ? 'mod' : name): libhadvppm_fortran}
+endforeach
 pkgconfig.generate(
   name: 'hadvppm-fortran',
   description: 'The Fortran module hadvppm_mod',
@@ -34,30 +54,26 @@ pkgconfig.generate(
   subdirs: 'hadvppm',
 )
 
-if mpi.found()
-  fortran_mpi = dependency('mpi', language: 'fortran', method: 'config-tool', required: get_option('mpi'))
-  have_fortran_mpi = fortran_mpi.found() and fc.compiles('use mpi_f08; end', dependencies: fortran_mpi)
-  if not have_fortran_mpi
-    assert(not get_option('mpi').enabled(), 'MPI has no module mpi_f08 for this Fortran compiler')
-    left_out += 'hadvppm_mpi_mod: use an MPI that was built with this Fortran compiler'
-  endif
-endif
-if have_fortran_mpi
-  needs = [hadvppm_fortran, fortran_mpi, declare_dependency(link_with: libhadvppm_mpi)]
+have_mpi_module = mpi.found() and get_option('mpi_fortran').allowed()
+if have_mpi_module
+  needs = [hadvppm_fortran, declare_dependency(link_with: libhadvppm_mpi)]
   libhadvppm_mpi_fortran = both_libraries(
     'hadvppm_mpi_fortran',
-    'hadvppm_mpi_mod.f90',
+    part_sources['hadvppm_mpi_mod'],
     dependencies: needs,
     kwargs: installed_library,
   )
   hadvppm_mpi_fortran = declare_dependency(link_with: libhadvppm_mpi_fortran, dependencies: needs)
-  fortran_modules += {'hadvppm_mpi_mod.mod': libhadvppm_mpi_fortran}
+  fortran_modules += {'hadvppm_mpi_raw.mod': libhadvppm_mpi_fortran, 'hadvppm_mpi_mod.mod': libhadvppm_mpi_fortran}
   pkgconfig.generate(
     name: 'hadvppm-mpi-fortran',
     description: 'The Fortran module hadvppm_mpi_mod; compile with mpifort',
     libraries: ['-L${libdir}', '-lhadvppm_mpi_fortran'],
     requires: ['hadvppm-fortran', 'hadvppm-mpi'],
   )
+  # Only the example needs MPI's own Fortran modules, which suit just the compiler that made them.
+  fortran_mpi = dependency('mpi', language: 'fortran', method: 'config-tool', required: false)
+  have_fortran_mpi = fortran_mpi.found() and fc.compiles('use mpi_f08; end', dependencies: fortran_mpi)
 endif
 
 # Meson installs no .mod files by itself. They get a folder of their own, because pkg-config

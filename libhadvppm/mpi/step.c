@@ -167,7 +167,7 @@ hadvppm_status hadvppm_mpi_step_for_fortran(hadvppm_mpi_solver *solver, const ha
                                             float *conc, int32_t species, double *boundary_mass,
                                             const char *fault) {
     if (!solver)
-        return BAD_ARGUMENT("solver is a null pointer");
+        return BAD_ARGUMENT("%s", *fault ? fault : "solver is a null pointer");
     if (!hadvppm_mpi_is_running())
         return BAD_ARGUMENT("MPI has ended; step before MPI_Finalize");
     solver->timings = (hadvppm_mpi_timings){0};

@@ -1,11 +1,11 @@
 !> hadvppm_mod on the back end that HADVPPM_BACKEND names. With an argument, it fails without stat.
 program module_tests
   use, intrinsic :: iso_fortran_env, only: real32, real64
-  use hadvppm_mod, only: hadvppm_backend, hadvppm_bad_argument, hadvppm_bad_flow, &
-    hadvppm_device_name, hadvppm_finalize, hadvppm_init, hadvppm_last_timings, hadvppm_line, &
-    hadvppm_ok, hadvppm_on_gpu, hadvppm_pin, hadvppm_prepare, hadvppm_prepare_device, &
-    hadvppm_solver, hadvppm_start, hadvppm_step, hadvppm_step_device, hadvppm_timings, &
-    hadvppm_unpin, hadvppm_version, hadvppm_wait
+  use hadvppm_mod, only: hadvppm_backend, hadvppm_backend_reason, hadvppm_bad_argument, &
+    hadvppm_bad_flow, hadvppm_device_name, hadvppm_finalize, hadvppm_init, hadvppm_last_timings, &
+    hadvppm_line, hadvppm_ok, hadvppm_on_gpu, hadvppm_pin, hadvppm_prepare, &
+    hadvppm_prepare_device, hadvppm_solver, hadvppm_start, hadvppm_step, hadvppm_step_device, &
+    hadvppm_timings, hadvppm_unpin, hadvppm_version, hadvppm_wait
   use stored_steps, only: check, check_mass, read_step, stored_step
   implicit none
 
@@ -22,6 +22,9 @@ program module_tests
   if (command_argument_count() > 0) call hadvppm_step(solver, conc, -s%dt, s%u, s%v, s%depth)
   call sections_give_the_same()
   call associate_names_of_sections_give_the_same()
+  call staggered_winds_give_the_same()
+  call one_width_serves_every_row()
+  call given_substeps_are_used()
   call a_prepared_flow_outlives_its_temporaries()
   call a_started_step_ends_at_the_wait()
   call failures_set_stat_and_errmsg()
@@ -39,8 +42,9 @@ contains
     call hadvppm_finalize(solver)
     call hadvppm_init(solver, s%nx, s%ny, s%nz, s%dx, s%dy, s%map_scale, s%halo, threads=2, &
                       mass_map_power=s%mass_map_power)
-    conc = s%conc
-    mass = -s%mass
+    if (allocated(conc)) deallocate (conc, mass)
+    allocate (conc, source=s%conc)
+    allocate (mass(2, 4, s%species), source=-1.0_real64)
     call hadvppm_step(solver, conc, s%dt, s%u, s%v, s%depth, s%substeps, mass)
     call check(all(conc == s%result), name//" gives CAMx's bits")
     call check_mass(mass, s%mass, name//" gives CAMx's boundary mass")
@@ -96,6 +100,49 @@ contains
                     "named sections of masses are filled")
   end subroutine associate_names_of_sections_give_the_same
 
+  subroutine staggered_winds_give_the_same()
+    real(real32), allocatable :: u(:, :, :), v(:, :, :)
+
+    allocate (u(0:s%nx, s%ny + 1, s%nz), v(s%nx + 1, 0:s%ny, s%nz), source=1e9_real32)
+    u(1:, :s%ny, :) = s%u
+    v(:s%nx, 1:, :) = s%v
+    conc = s%conc
+    call hadvppm_step(solver, conc, s%dt, u(:, :s%ny, :), v(:s%nx, :, :), s%depth, s%substeps)
+    call check(all(conc == s%result), "WRF's winds give CAMx's bits")
+    conc = s%conc
+    call hadvppm_step(solver, conc, s%dt, u, v, s%depth, s%substeps)
+    call check(all(conc == s%result), "MCIP's winds give CAMx's bits")
+    conc = s%conc
+    call hadvppm_step(solver, conc, s%dt, v(:s%nx, :, :), u(:, :s%ny, :), s%depth, stat=stat, &
+                      errmsg=message)
+    call check_refusal(hadvppm_bad_argument, "u has shape")
+  end subroutine staggered_winds_give_the_same
+
+  subroutine one_width_serves_every_row()
+    real(real32), allocatable :: expected(:, :, :, :)
+    type(hadvppm_solver) :: other
+
+    allocate (expected, source=s%conc)
+    call hadvppm_init(other, s%nx, s%ny, s%nz, spread(2*s%dy, 1, s%ny), s%dy)
+    call hadvppm_step(other, expected, s%dt, s%u, s%v, s%depth)
+    call hadvppm_finalize(other)
+    conc = s%conc
+    call hadvppm_init(other, s%nx, s%ny, s%nz, 2*s%dy, s%dy)
+    call hadvppm_step(other, conc, s%dt, s%u, s%v, s%depth)
+    call hadvppm_finalize(other)
+    call check(all(conc == expected), "a scalar dx is every row's")
+  end subroutine one_width_serves_every_row
+
+  !> And a call does not inherit them from the call before, as it might with static locals.
+  subroutine given_substeps_are_used()
+    integer :: automatic(s%nz), given(s%nz), later(s%nz)
+
+    call hadvppm_prepare(solver, s%dt, s%u, s%v, s%depth, substeps_used=automatic)
+    call hadvppm_prepare(solver, s%dt, s%u, s%v, s%depth, automatic + 2, given)
+    call hadvppm_prepare(solver, s%dt, s%u, s%v, s%depth, substeps_used=later)
+    call check(all(given == automatic + 2) .and. all(later == automatic), "substeps is obeyed")
+  end subroutine given_substeps_are_used
+
   subroutine a_prepared_flow_outlives_its_temporaries()
     real(real32), allocatable :: u(:, :, :)
     integer :: used(s%nz)
@@ -127,7 +174,8 @@ contains
     call check(hadvppm_on_gpu(solver) .eqv. hadvppm_backend(solver) == "cuda:0", "the back end")
     call check(hadvppm_on_gpu(solver) .neqv. index(hadvppm_device_name(solver), "CPU") == 1, &
                "the device")
-    call check(verify(hadvppm_version(), "0123456789.") == 0, "the version")
+    call check(len(hadvppm_backend_reason(solver)) == 0, "a named back end needs no reason")
+    call check(verify(hadvppm_version()//"!", "0123456789.") > len("1.0.0"), "the version")
   end subroutine a_started_step_ends_at_the_wait
 
   subroutine check_refusal(expected, words)
@@ -178,13 +226,13 @@ contains
   end subroutine failures_set_stat_and_errmsg
 
   subroutine device_calls_refuse_host_arrays()
-    character(:), allocatable :: words
+    character(11) :: words
 
-    words = trim(merge("host memory", "GPU        ", hadvppm_on_gpu(solver)))
+    words = merge("host memory", "GPU        ", hadvppm_on_gpu(solver))
     call hadvppm_prepare_device(solver, s%dt, s%u, s%v, s%depth, stat=stat, errmsg=message)
-    call check_refusal(hadvppm_bad_argument, words)
+    call check_refusal(hadvppm_bad_argument, trim(words))
     call hadvppm_step_device(solver, conc, s%dt, s%u, s%v, s%depth, stat=stat, errmsg=message)
-    call check_refusal(hadvppm_bad_argument, words)
+    call check_refusal(hadvppm_bad_argument, trim(words))
   end subroutine device_calls_refuse_host_arrays
 
   subroutine a_line_at_courant_one_moves_by_a_cell()

@@ -55,6 +55,8 @@ contains
     allocate (s%result, mold=s%conc)
     read (unit) counts, s%dx, s%map_scale, s%depth, s%u, s%v, s%conc, s%result, s%mass
     close (unit)
-    s%substeps = counts
+    allocate (s%substeps(s%nz))
+    s%substeps(:) = counts
+    deallocate (counts)
   end function read_step
 end module stored_steps

@@ -15,8 +15,8 @@ under_mpi = {
 mpi_test = usual + {'suite': 'mpi', 'is_parallel': false, 'timeout': 200}
 mixed = {'cpu': {'env': under_mpi}}
 double_link = {}
-if have_double
-  mixed += {'cuda': {'env': under_mpi + on_double, 'depends': double_parts}}
+if have_fake_gpu
+  mixed += {'cuda': {'env': under_mpi + on_fake_gpu, 'depends': fake_gpu_parts}}
   double_link = {'c_args': '-DWITH_DOUBLE', 'link_with': double_runtime, 'include_directories': double_include}
 endif
 
@@ -24,7 +24,7 @@ mpi_results = executable('results', 'results.c', dependencies: [test_support, ha
 foreach backend, settings : mixed
   foreach ranks : ['1', '2', '3', '4', '6', '9']
     test(
-      '@0@ ranks with @1@'.format(ranks, backend == 'cpu' ? 'CPUs' : 'the GPU double'),
+      '@0@ ranks with @1@'.format(ranks, backend == 'cpu' ? 'CPUs' : 'the fake GPU'),
       mpiexec,
       args: ['-n', ranks, mpi_results, backend],
       kwargs: mpi_test + settings + {'suite': ['mpi'] + (backend != 'cpu' and ranks.to_int() > 4 ? ['slow'] : [])},
@@ -37,16 +37,28 @@ test(
   'failure is collective',
   mpiexec,
   args: ['-n', '4', mpi_failures],
-  kwargs: mpi_test + mixed[have_double ? 'cuda' : 'cpu'],
+  kwargs: mpi_test + mixed[have_fake_gpu ? 'cuda' : 'cpu'],
 )
 
-if have_fortran_mpi
+if have_fortran and have_mpi_module
+  world = shared_library('world', 'world.c', dependencies: mpi)
   mpi_module_tests = executable(
     'module_tests',
     'module_tests.f90',
     fortran_args: exact_comparisons,
-    link_with: stored_steps,
+    link_with: [stored_steps, world],
+    link_language: 'fortran',
     dependencies: hadvppm_mpi_fortran,
   )
   test('Fortran module over MPI', mpiexec, args: ['-n', '2', mpi_module_tests], env: under_mpi, kwargs: mpi_test)
+  foreach name, settings : fortran_compilers
+    test(
+      'MPI module compiled by ' + name,
+      test_python,
+      args: [compiling, 'OverMpi'],
+      env: compiling_env + under_mpi + settings['env'] + {'MPIEXEC': mpiexec.full_path()},
+      depends: [libhadvppm_mpi, world],
+      kwargs: mpi_test + {'suite': settings['suite']},
+    )
+  endforeach
 endif

@@ -1,7 +1,8 @@
-!> hadvppm_mpi_mod on 2 ranks, with an integer communicator and sections of a stored step.
+!> hadvppm_mpi_mod on 2 ranks, with an integer communicator and sections of a stored step. It
+!> reaches MPI through world.c, so any compiler can build it.
 program mpi_module_tests
+  use, intrinsic :: iso_c_binding, only: c_int
   use, intrinsic :: iso_fortran_env, only: real64
-  use mpi, only: MPI_Comm_rank, MPI_COMM_WORLD, MPI_Finalize, MPI_Init
   use hadvppm_mod, only: hadvppm_bad_argument
   use hadvppm_mpi_mod, only: hadvppm_mpi_backend, hadvppm_mpi_finalize, hadvppm_mpi_init, &
     hadvppm_mpi_last_timings, hadvppm_mpi_solver, hadvppm_mpi_split, hadvppm_mpi_step, &
@@ -9,15 +10,29 @@ program mpi_module_tests
   use stored_steps, only: check, check_mass, read_step, stored_step
   implicit none
 
+  interface
+    subroutine join_world(comm, rank) bind(c)
+      import
+      implicit none
+      integer(c_int), intent(out) :: comm, rank
+    end subroutine join_world
+
+    subroutine leave_world() bind(c)
+      implicit none
+    end subroutine leave_world
+  end interface
+
   type(stored_step) :: s
   type(hadvppm_mpi_solver) :: solver
   type(hadvppm_mpi_timings) :: timings
   real(real64), allocatable :: mass(:, :, :)
   character(300) :: message
-  integer :: rank, stat, origin(2), nx, ny, i, j, last_i, last_j, most
+  integer(c_int) :: c_world, c_rank
+  integer :: world, rank, stat, origin(2), nx, ny, i, j, last_i, last_j, most
 
-  call MPI_Init(stat)
-  call MPI_Comm_rank(MPI_COMM_WORLD, rank, stat)
+  call join_world(c_world, c_rank)
+  world = c_world
+  rank = c_rank
   s = read_step("plumes")
   most = maxval(s%substeps)
   call hadvppm_mpi_split([s%nx, s%ny], most, 2, rank, origin, nx, ny)
@@ -26,16 +41,19 @@ program mpi_module_tests
   last_i = origin(1) + nx
   last_j = origin(2) + ny
 
-  call hadvppm_mpi_init(solver, MPI_COMM_WORLD, [s%nx, s%ny], origin, nx, ny, s%nz, most, &
+  allocate (mass, mold=s%mass)
+  call hadvppm_mpi_step(solver, s%conc, s%dt, s%u, s%v, s%depth, stat=stat, errmsg=message)
+  call check(stat == hadvppm_bad_argument .and. index(message, "call hadvppm_mpi_init") > 0, &
+             "a step before init says so")
+  call hadvppm_mpi_init(solver, world, [s%nx, s%ny], origin, nx, ny, s%nz, most, &
                         s%dx(j:last_j - rank), s%dy, stat=stat, errmsg=message)
   call check(stat == hadvppm_bad_argument .and. index(message, "rank 1: dx has shape") == 1, &
              "one rank's wrong shape fails init on both")
-  call hadvppm_mpi_init(solver, MPI_COMM_WORLD, [s%nx, s%ny], origin, nx, ny, s%nz, most, &
+  call hadvppm_mpi_init(solver, world, [s%nx, s%ny], origin, nx, ny, s%nz, most, &
                         s%dx(j:last_j), s%dy, s%map_scale(i:last_i, j:last_j), backend="scalar", &
                         mass_map_power=s%mass_map_power)
   call check(hadvppm_mpi_backend(solver) == "scalar", "the back end is the named one")
 
-  allocate (mass, mold=s%mass)
   associate (conc => s%conc(i:last_i, j:last_j, :, :), u => s%u(i:last_i, j:last_j, :), &
              v => s%v(i:last_i, j:last_j, :), depth => s%depth(i:last_i, j:last_j, :))
     call hadvppm_mpi_step(solver, conc, s%dt, u(1 + rank:, :, :), v, depth, s%substeps, &
@@ -49,5 +67,6 @@ program mpi_module_tests
   call hadvppm_mpi_last_timings(solver, timings)
   call check(timings%messages_sent == 2, "the flow and one batch are sent")
   call hadvppm_mpi_finalize(solver)
-  call MPI_Finalize(stat)
+  deallocate (mass)
+  call leave_world()
 end program mpi_module_tests
