@@ -109,7 +109,8 @@ static void diffuse_field(diffusion_strip *m, const column_work *work, int32_t s
 
 static void diffuse_vertically(void *scratch, const column_work *work, const column_strip *strip) {
     diffusion_strip m = {.layers = scratch};
-    open_strip(&m.s, work, strip);
+    if (!open_strip(&m.s, work, strip))
+        return;
     for (int v = 0; v < m.s.count; v++)
         make_diffusion_system(&m, v, work);
     for (int32_t species = work->species.first; species < work->species.end; species++) {

@@ -196,7 +196,8 @@ static void advect_family(implicit_strip *m, const column_work *work, const colu
 
 static void advect_implicitly(void *scratch, const column_work *work, const column_strip *strip) {
     implicit_strip m = {.layers = scratch, .flow = &work->in->flow};
-    open_strip(&m.s, work, strip);
+    if (!open_strip(&m.s, work, strip))
+        return;
     make_first_systems(&m);
     for (int32_t species = work->species.first; species < work->species.end; species++)
         advect_family(&m, work, strip, species);

@@ -125,11 +125,12 @@ static void advect_field_by_ppm(ppm_layer *layers, const vector_strip *s, const 
 
 static void advect_by_ppm(void *scratch, const column_work *work, const column_strip *strip) {
     vector_strip s;
-    open_strip(&s, work, strip);
+    if (!open_strip(&s, work, strip))
+        return;
     ppm_layer *const layers = scratch;
     for (int v = 0; v < s.count; v++)
         make_ppm_layers(layers + v * s.layers, &s, v, &work->in->flow);
-    for (int32_t species = work->species.first; s.count && species < work->species.end; species++)
+    for (int32_t species = work->species.first; species < work->species.end; species++)
         for (int32_t member = 0; member < family_size(work); member++) {
             strip_values flux;
             advect_field_by_ppm(layers, &s, work, species, member, &flux);

@@ -66,7 +66,8 @@ static int32_t most_substeps_among(const float *substeps, ptrdiff_t first, ptrdi
     return (int32_t)most;
 }
 
-static void open_strip(vector_strip *s, const column_work *work, const column_strip *strip) {
+/* Says whether it has a column to change. */
+static bool open_strip(vector_strip *s, const column_work *work, const column_strip *strip) {
     const checked_grid *grid = work->grid;
     s->count = 0;
     s->plane = (ptrdiff_t)grid->plane;
@@ -101,6 +102,7 @@ static void open_strip(vector_strip *s, const column_work *work, const column_st
             s->dx.column[(ptrdiff_t)v * WIDTH + lane] = grid->dx[row];
         }
     }
+    return s->count > 0;
 }
 
 typedef struct {
