@@ -36,7 +36,6 @@ configure_file(
   output: 'build_facts.h',
   configuration: {
     'HADVPPM_VERSION': '"@0@"'.format(meson.project_version()),
-    'HIP_ARCHITECTURES': '"@0@"'.format(','.join(get_option('amd_architectures'))),
   },
 )
 add_project_arguments('-D_XOPEN_SOURCE=700', '-Wshadow', '-Wvla', language: 'c')

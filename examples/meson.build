@@ -27,7 +27,7 @@ if have_fake_gpu and fc.get_id() == 'gcc'
     test(
       name + ' example on the fake GPU',
       executable(name, name + '.f90', fortran_args: flags, link_args: flags, dependencies: hadvppm_fortran),
-      env: on_fake_gpu + {'DOUBLE_MANAGED': '1'},
+      env: on_fake_gpu + {'FAKE_GPU_MANAGED': '1'},
       depends: fake_gpu_parts,
       suite: 'examples',
     )

@@ -35,7 +35,7 @@ note_failure() {
 # A compiler can fail in a way that stops Meson itself. Only trying tells which one it was.
 set_up_without_the_culprit() {
     cp "$build/setup.log" "$build/first-setup.log"
-    for part in cuda hip mpi_fortran fortran mpi gpu_double; do
+    for part in cuda hip mpi_fortran fortran mpi fake_gpu; do
         if may_leave_out $part && set_up "-D$part=disabled"; then
             note_failure $part "$build/first-setup.log"
             return
@@ -68,7 +68,7 @@ failed_part() {
     output=$(sed -n 's/^FAILED: \(\[[^]]*\] \)\{0,1\}\([^ ]*\).*/\2/p' "$build/compile.log" | head -n 1)
     rule=$(ninja -C "$build" -t query "$output" 2>/dev/null | sed -n 's/^ *input: //p')
     case "$rule $output" in
-    cpp_*) echo gpu_double ;;
+    cpp_*) echo fake_gpu ;;
     CUSTOM*cuda*) echo cuda ;;
     CUSTOM*hip*) echo hip ;;
     fortran_*[_/]mpi* | *mpi*.mod) echo mpi_fortran ;;

@@ -7,7 +7,7 @@ describe_machine() {
     echo "system: $(uname -srm)"
     echo "processor: $(lscpu | sed -n 's/^Model name: *//p' | head -n 1), $(nproc) cores"
     sh "$root/kernels/gpu/cards.sh"
-    cat "$build/gpu-toolkits.txt"
+    cat "$build/kernels/gpu/toolkits.txt"
     list_left_out
 }
 

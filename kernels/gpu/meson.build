@@ -1,6 +1,17 @@
 # Meson's own CUDA support does not track headers, and it has none for HIP.
-gpu_kernel_source = files('kernels.cu')
-gpu_module_source = files('module.cpp')
+gpu_kernel_source = files('device/kernels.cu')
+gpu_host_sources = files(
+  'advection.cpp',
+  'batch_buffers.cpp',
+  'device_flow.cpp',
+  'module.cpp',
+  'pipeline.cpp',
+  'runtime/device_choice.cpp',
+  'runtime/pins.cpp',
+  'runtime/resources.cpp',
+  'runtime/transfer.cpp',
+)
+amd_cards_source = files('runtime/amd_cards.cpp')
 gpu_args = [
   '-std=c++17',
   '-O3',
@@ -9,104 +20,132 @@ gpu_args = [
   '-I' + meson.project_source_root() / 'libhadvppm' / 'include',
 ]
 subnormal_modes = ['keeping_subnormals', 'flushing_subnormals']
-gpu_toolchains = {}
 
-nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
-if nvcc.found()
-  targets = []
-  foreach architecture : get_option('nvidia_architectures')
-    virtual = architecture.replace('sm_', 'compute_')
-    targets += '--generate-code=arch=@0@,code=@1@'.format(virtual, architecture)
-  endforeach
-  gpu_toolchains += {
-    'cuda': {
-      'compiler': nvcc,
-      'targets': targets,
-      'args': [],
-      'exact_args': ['--fmad=false', '--prec-div=true'],
-      'host_args': ['-Xcompiler=-fPIC,-fvisibility=hidden,-Wall,-Wextra'],
-      'module_args': [],
-      'keeping_subnormals': ['--ftz=false'],
-      'flushing_subnormals': ['--ftz=true'],
-      'link_args': ['--cudart=static', '-Xlinker=--version-script=' + exports, '-ldl'],
-    },
-  }
-endif
-
-hipcc = find_program('hipcc', '/opt/rocm/bin/hipcc', required: get_option('hip'))
-if hipcc.found()
-  targets = []
-  foreach architecture : get_option('amd_architectures')
-    targets += '--offload-arch=' + architecture
-  endforeach
-  gpu_toolchains += {
-    'hip': {
-      'compiler': hipcc,
-      'targets': targets,
-      'args': ['-DRUNTIME_HIP'],
-      'exact_args': ['-ffp-contract=off', '-fhip-fp32-correctly-rounded-divide-sqrt'],
-      'host_args': ['-fPIC', '-fvisibility=hidden', '-Wall', '-Wextra'],
-      'module_args': ['-x', 'c++', '-D__HIP_PLATFORM_AMD__'],
-      'keeping_subnormals': ['-fno-gpu-flush-denormals-to-zero'],
-      'flushing_subnormals': ['-fgpu-flush-denormals-to-zero'],
-      'link_args': ['-Wl,--version-script=' + exports, '-pthread'],
-    },
-  }
-endif
-
-# A compiler that is present may not know a target, or may lack a C++ compiler that it accepts.
-usable_toolchains = {}
-foreach name, remedy : {
-  'cuda': 'put nvcc from the CUDA toolkit on the PATH',
-  'hip': 'put hipcc from ROCm on the PATH (Debian: hipcc libamdhip64-dev rocm-device-libs)',
+# In 'target', @0@ is an architecture and @1@ is its virtual form.
+vendors = {
+  'cuda': {
+    'programs': ['nvcc', '/usr/local/cuda/bin/nvcc'],
+    'remedy': 'put nvcc from the CUDA toolkit on the PATH',
+    'asked_for': get_option('nvidia_architectures'),
+    'defaults': ['sm_70', 'sm_75', 'sm_80', 'sm_86', 'sm_90'],
+    'prefix': 'sm_',
+    'target': '--generate-code=arch=@1@,code=@0@',
+    'dry_run': ['--dryrun', '-c', files('trial.cu')],
+    'args': ['-Wno-deprecated-gpu-targets', '-Xcompiler=-fPIC,-fvisibility=hidden,-Wall,-Wextra'],
+    'host_sources': gpu_host_sources,
+    'host_args': [],
+    'exact_args': ['--fmad=false', '--prec-div=true'],
+    'spill_args': ['-Xptxas=--warn-on-spills,--warn-on-local-memory-usage']
+    + (get_option('werror') ? ['-Xptxas=--warning-as-error'] : []),
+    'keeping_subnormals': ['--ftz=false'],
+    'flushing_subnormals': ['--ftz=true'],
+    'link_args': ['--cudart=static', '-Xlinker=--version-script=' + exports, '-ldl', '-lpthread'],
+  },
+  'hip': {
+    'programs': ['hipcc', '/opt/rocm/bin/hipcc'],
+    'remedy': 'put hipcc from ROCm on the PATH (Debian: hipcc libamdhip64-dev rocm-device-libs)',
+    'asked_for': get_option('amd_architectures'),
+    'defaults': ['gfx906', 'gfx908', 'gfx90a', 'gfx926', 'gfx928', 'gfx942', 'gfx1030', 'gfx1100'],
+    'prefix': 'gfx',
+    'target': '--offload-arch=@0@',
+    'dry_run': ['--cuda-device-only', '-nogpuinc', '-E', '-x', 'hip', '/dev/null'],
+    'args': ['-DRUNTIME_HIP', '-fPIC', '-fvisibility=hidden', '-Wall', '-Wextra'],
+    'host_sources': gpu_host_sources + amd_cards_source,
+    # As HIP, not as C++: from ROCm 6.2, only then does hipcc find its own headers.
+    'host_args': ['--cuda-host-only'],
+    'exact_args': ['-ffp-contract=off', '-fhip-fp32-correctly-rounded-divide-sqrt'],
+    'spill_args': [], # a test finds spills in the objects
+    'keeping_subnormals': ['-fno-gpu-flush-denormals-to-zero'],
+    'flushing_subnormals': ['-fgpu-flush-denormals-to-zero'],
+    'link_args': ['-Wl,--version-script=' + exports, '-pthread', '-frtlib-add-rpath'],
+  },
 }
-  if name not in gpu_toolchains
-    left_out += '@0@: @1@'.format(name.to_upper(), remedy)
+
+gpu_toolchains = {}
+toolkits = []
+foreach name, tools : vendors
+  compiler = find_program(tools['programs'], required: get_option(name))
+  if not compiler.found()
+    left_out += get_option(name).allowed() ? '@0@: @1@'.format(name.to_upper(), tools['remedy']) : []
     continue
   endif
-  tools = gpu_toolchains[name]
+
+  # What the user asks for must build. Defaults and this machine's cards need a compiler that knows them.
+  architectures = tools['asked_for']
+  candidates = architectures.length() > 0 ? [] : tools['defaults']
+  foreach card : run_command('sh', files('cards.sh'), check: true).stdout().split('\n')
+    candidates += card.startswith(tools['prefix']) ? card.split(',')[0] : []
+  endforeach
+  ptx = []
+  foreach candidate : candidates
+    virtual = candidate.replace('sm_', 'compute_')
+    # AMD's names may end in features, as in gfx90a:xnack-.
+    if candidate in architectures or ','.join(architectures).contains(candidate + ':')
+      continue
+    endif
+    target = tools['target'].format(candidate, virtual)
+    if run_command(compiler, target, tools['dry_run'], check: false).returncode() == 0
+      architectures += candidate
+      if name == 'cuda' and tools['asked_for'].length() == 0 and candidate in tools['defaults']
+        ptx = [virtual] # the newest, which later cards compile for themselves
+      endif
+    endif
+  endforeach
+  # If the compiler refused them all, the trial will say why.
+  architectures = architectures.length() > 0 ? architectures + ptx : candidates
+  targets = []
+  foreach architecture : architectures
+    targets += tools['target'].format(architecture, architecture.replace('sm_', 'compute_'))
+  endforeach
+
   trial = run_command(
-    tools['compiler'],
+    compiler,
     gpu_args,
     tools['args'],
-    tools['targets'],
-    tools['host_args'],
+    tools['asked_for'].length() > 0 ? targets : targets[0],
     ['-shared', files('trial.cu'), '-o', meson.current_build_dir() / 'trial.so'],
     tools['link_args'],
     check: false,
   )
-  if trial.returncode() == 0
-    usable_toolchains += {name: tools}
+  if trial.returncode() != 0
+    problem = '@0@: @1@ fails; see docs/troubleshooting.md: @2@'.format(
+      name.to_upper(),
+      compiler.full_path(),
+      trial.stderr().strip().split('\n')[0],
+    )
+    assert(not get_option(name).enabled(), problem)
+    left_out += problem
     continue
   endif
-  problem = '@0@: @1@ fails; see docs/troubleshooting.md: @2@'.format(
-    name.to_upper(),
-    tools['compiler'].full_path(),
-    trial.stderr().strip().split('\n')[0],
-  )
-  assert(not get_option(name).enabled(), problem)
-  left_out += problem
+  gpu_toolchains += {name: tools + {'compiler': compiler, 'architectures': architectures, 'targets': targets}}
+  toolkits += [
+    '@0@, for @1@'.format(compiler.full_path(), ' '.join(architectures)),
+    run_command(compiler, '--version', check: false).stdout().strip().split('\n'),
+  ]
 endforeach
-gpu_toolchains = usable_toolchains
+configure_file(output: 'toolkits.txt', command: ['printf', '%s\n', toolkits], capture: true)
 
 gpu_objects = {}
 foreach name, tools : gpu_toolchains
-  compile = [tools['compiler'], gpu_args, tools['args'], tools['host_args'], tools['targets']]
-  outputs = ['-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@']
-  made = [
-    custom_target(
-      input: gpu_module_source,
-      output: name + '_module.o',
-      depfile: name + '_module.d',
-      command: [compile, tools['module_args'], outputs],
-    ),
-  ]
+  compile = [tools['compiler'], gpu_args, tools['args'], '-MD', '-MF', '@DEPFILE@']
+  in_and_out = ['-c', '@INPUT@', '-o', '@OUTPUT@']
+  built_for = name == 'hip' ? ['-DAMD_ARCHITECTURES=' + ','.join(tools['architectures'])] : []
+  made = []
+  foreach source : tools['host_sources']
+    made += custom_target(
+      input: source,
+      output: name + '_@BASENAME@.o',
+      depfile: name + '_@BASENAME@.d',
+      command: [compile, tools['targets'][0], tools['host_args'], built_for, in_and_out],
+    )
+  endforeach
   foreach mode : subnormal_modes
+    arithmetic = [tools['exact_args'], tools[mode], '-DSUBNORMAL_MODE=' + mode]
     made += custom_target(
       input: gpu_kernel_source,
       output: '@0@_@1@.o'.format(name, mode),
       depfile: '@0@_@1@.d'.format(name, mode),
-      command: [compile, tools['exact_args'], tools[mode], '-DSUBNORMAL_MODE=' + mode, outputs],
+      command: [compile, tools['targets'], arithmetic, tools['spill_args'], in_and_out],
     )
   endforeach
   gpu_objects += {name: made}

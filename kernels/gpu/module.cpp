@@ -1,24 +1,32 @@
 // The back-end interface of a GPU module: each call selects the device, works, and turns any
 // failure into a status and a message.
 #include "common/clock.h"
-#include "common/fp_state.h"
-#include "device_choice.h"
-#include "pipeline.h"
+#include "gpu/advection.h"
+#include "gpu/runtime/device_choice.h"
 
 #include <atomic>
-#include <system_error>
+#include <map>
 #include <thread>
 
 namespace {
 
 std::atomic<const core_services *> core;
 
+// All that must be made and destroyed with the device current.
+struct OnDevice {
+    OnDevice(int device, const checked_grid &grid, const backend_settings &settings)
+        : pipeline(device, settings, {core, settings.threads}), advection(grid, pipeline) {}
+
+    Pipeline pipeline;
+    Advection advection;
+    std::multimap<const void *, Pin> pins;
+};
+
 struct Solver {
-    int device = 0;
-    std::optional<Pipeline> pipeline;
-    std::multimap<const void *, Registration::Holds> pins;
-    std::thread worker; // drives a step that was started in the background
-    Failure outcome{};  // of the latest step
+    Device device;
+    std::unique_ptr<OnDevice> parts;
+    std::thread worker; // drives a job that was started in the background
+    Failure outcome{};  // of the latest job
     double ended = 0;
 };
 
@@ -40,21 +48,21 @@ template <typename Work> Failure attempt(Work work) noexcept {
 // Goes ahead even if the device cannot be selected, which is how a failed device may answer.
 template <typename Work> void clean_up(const Solver &solver, Work work) noexcept {
     (void)attempt([&] {
-        const CallersDevice callers;
-        check_later(GPU(SetDevice)(solver.device));
+        const CallersContext callers;
+        check_later(solver.device.select());
         work();
     });
 }
 
 template <typename Work> Failure on_device(Solver &solver, placement where, Work work) noexcept {
     const Failure outcome = attempt([&] {
-        const CallersDevice callers;
-        check(GPU(SetDevice)(solver.device), "select the device");
+        const CallersContext callers;
+        check(solver.device.select(), "select the device");
         work();
     });
     // Even when the work never began: an earlier call may have left some queued.
-    if (outcome.status != HADVPPM_OK && solver.pipeline)
-        clean_up(solver, [&] { solver.pipeline->drain(where); });
+    if (outcome.status != HADVPPM_OK && solver.parts)
+        clean_up(solver, [&] { solver.parts->advection.abandon(where); });
     return outcome;
 }
 
@@ -64,35 +72,17 @@ hadvppm_status report(const Failure &outcome) {
     return core.load()->fail(outcome.status, "%s", outcome.message);
 }
 
-template <typename Work> hadvppm_status call(void *state, Work work) {
-    return report(on_device(solver_of(state), placement{}, work));
-}
-
-const KernelSet &callers_kernels() {
-    return fp_flushes(fp_get()) ? flushing_subnormals::kernels() : keeping_subnormals::kernels();
-}
-
-void check_place(const Solver &solver, const char *name, const void *array, placement where) {
-    const MemoryKind kind = memory_kind(array);
-    const bool in_device = kind.type == MemoryKind::DEVICE;
-    if (!where.on_device && in_device)
-        fail(HADVPPM_BAD_ARGUMENT, "%s is in device memory; use the call that ends in _device",
-             name);
-    if (where.on_device && !in_device && kind.type != MemoryKind::MANAGED)
-        fail(HADVPPM_BAD_ARGUMENT, "%s is in host memory; use the call without _device", name);
-    if (in_device && kind.device != solver.device)
-        fail(HADVPPM_BAD_ARGUMENT, "%s is on device %d, but the solver is on device %d", name,
-             kind.device, solver.device);
+template <typename Work> hadvppm_status call(void *state, placement where, Work work) {
+    Solver &solver = solver_of(state);
+    return report(on_device(solver, where, [&] { work(*solver.parts); }));
 }
 
 void destroy(void *state) {
     const std::unique_ptr<Solver> solver(&solver_of(state));
     if (solver->worker.joinable())
         solver->worker.join();
-    clean_up(*solver, [&] {
-        solver->pins.clear();
-        solver->pipeline.reset();
-    });
+    if (solver->parts)
+        clean_up(*solver, [&] { solver->parts.reset(); });
 }
 
 hadvppm_status create(void **state, const checked_grid *grid, const backend_settings *settings,
@@ -103,13 +93,12 @@ hadvppm_status create(void **state, const checked_grid *grid, const backend_sett
         solver->device = choose_device(*settings, *names);
     });
     if (outcome.status == HADVPPM_OK)
-        outcome = on_device(*solver, placement{}, [&] {
-            solver->pipeline.emplace(*grid, *settings, HostCopier{core, settings->threads});
-            solver->pipeline->probe();
+        outcome = on_device(*solver, {}, [&] {
+            solver->parts = std::make_unique<OnDevice>(solver->device.number, *grid, *settings);
         });
     if (outcome.status == HADVPPM_OK)
         *state = solver.release();
-    else if (solver && solver->pipeline)
+    else if (solver)
         destroy(solver.release());
     if (outcome.status == HADVPPM_DEVICE_ERROR)
         outcome.status = HADVPPM_NO_BACKEND;
@@ -120,40 +109,36 @@ bool takes(const checked_grid *, const transport_job *job) { return job->op == H
 
 hadvppm_status survey(void *state, const flow_fields *flow, const transport_job *job,
                       row_extremes *rows) {
-    const placement where = job->where;
-    Solver &solver = solver_of(state);
-    return report(on_device(solver, where, [&] {
-        check_place(solver, "u", flow->u, where);
-        check_place(solver, "v", flow->v, where);
-        check_place(solver, "depth", flow->depth, where);
-        solver.pipeline->survey(callers_kernels(), *flow, where, rows);
-    }));
+    return call(state, job->where,
+                [&](OnDevice &parts) { parts.advection.survey(*flow, *job, rows); });
+}
+
+void abandon(void *state) {
+    const Solver &solver = solver_of(state);
+    clean_up(solver, [&] { solver.parts->advection.abandon({}); });
+}
+
+// Whatever the cause of a failure here, conc is part done.
+void run_job(Solver &solver, placement where) {
+    solver.outcome = on_device(solver, where, [&] { solver.parts->advection.run(); });
+    if (solver.outcome.status != HADVPPM_OK)
+        solver.outcome.status = HADVPPM_DEVICE_ERROR;
+    solver.ended = monotonic_seconds();
 }
 
 hadvppm_status start(void *state, const transport_job *job) {
     Solver &solver = solver_of(state);
-    const KernelSet &kernels = callers_kernels();
-    const Failure refusal = on_device(solver, job->where, [&] {
-        if (job->species > 0)
-            check_place(solver, "conc", job->conc, job->where);
-        solver.pipeline->make_ready(kernels, *job);
-    });
+    const Failure refusal =
+        on_device(solver, job->where, [&] { solver.parts->advection.make_ready(*job); });
     if (refusal.status != HADVPPM_OK)
         return report(refusal);
-
-    const auto run = [&solver, &kernels, job = *job] {
-        solver.outcome = on_device(solver, job.where, [&] { solver.pipeline->run(kernels, job); });
-        if (solver.outcome.status != HADVPPM_OK) // whatever the cause, conc is part done
-            solver.outcome.status = HADVPPM_DEVICE_ERROR;
-        solver.ended = monotonic_seconds();
-    };
     try {
         if (job->in_background)
-            solver.worker = std::thread(run);
+            solver.worker = std::thread([&solver, where = job->where] { run_job(solver, where); });
     } catch (const std::exception &) { // no thread is to be had, so the caller's does the work
     }
     if (!solver.worker.joinable())
-        run();
+        run_job(solver, job->where);
     return HADVPPM_OK;
 }
 
@@ -161,38 +146,38 @@ hadvppm_status wait(void *state, hadvppm_timings *timings, double *ended) {
     Solver &solver = solver_of(state);
     if (solver.worker.joinable())
         solver.worker.join();
-    *timings = solver.pipeline->timings;
+    *timings = solver.parts->pipeline.timings;
     *ended = solver.ended;
     return report(solver.outcome);
 }
 
 hadvppm_status pin(void *state, const void *array, size_t bytes) {
-    return call(state,
-                [&] { solver_of(state).pins.emplace(array, Registration::pin(array, bytes)); });
+    return call(state, {},
+                [&](OnDevice &parts) { parts.pins.emplace(array, pin_array(array, bytes)); });
 }
 
 hadvppm_status unpin(void *state, const void *array) {
-    return call(state, [&] {
-        if (solver_of(state).pins.erase(array) == 0)
+    return call(state, {}, [&](OnDevice &parts) {
+        if (parts.pins.erase(array) == 0)
             fail(HADVPPM_BAD_ARGUMENT, "this solver has not pinned an array at %p", array);
     });
 }
 
 hadvppm_status allocate(void *state, size_t bytes, void **memory) {
-    return call(state, [&] { *memory = device_array<char>(bytes, "the caller").release(); });
+    return call(state, {}, [&](OnDevice &) { *memory = allocate_on_device(bytes, "the caller"); });
 }
 
 hadvppm_status release(void *state, void *memory) {
-    return call(state, [&] { check(GPU(Free)(memory), "free device memory"); });
+    return call(state, {}, [&](OnDevice &) { check(GPU(Free)(memory), "free device memory"); });
 }
 
 hadvppm_status copy(void *state, const hadvppm_copy *copies, int count) {
-    return call(state, [&] { solver_of(state).pipeline->copy(copies, count); });
+    return call(state, {}, [&](OnDevice &parts) { parts.pipeline.copy(copies, count); });
 }
 
 const backend *open_module(const core_services *services) {
-    static const backend calls = {create, destroy, takes,         survey,   start,   wait,
-                                  pin,    unpin,   [](void *) {}, allocate, release, copy};
+    static const backend calls = {create, destroy, takes,   survey,   start,   wait,
+                                  pin,    unpin,   abandon, allocate, release, copy};
     core = services;
     return &calls;
 }

@@ -4,10 +4,9 @@ foreach name, tools : gpu_toolchains
   gpu_modules += custom_target(
     input: gpu_objects[name],
     output: 'hadvppm-@0@.so'.format(name),
-    command: [tools['compiler'], '-shared', tools['targets'], '@INPUT@', tools['link_args'], '-o', '@OUTPUT@'],
+    command: [tools['compiler'], '-shared', tools['args'], tools['targets'][0], '@INPUT@', tools['link_args'], '-o', '@OUTPUT@'],
     install: true,
     install_dir: library_dir / 'hadvppm',
     install_tag: 'runtime',
   )
-  alias_target(name + '-module', gpu_modules[-1])
 endforeach

@@ -1,6 +1,8 @@
-"""Checks a GPU compiler's output for inexact arithmetic and spills, and prints its registers.
+"""Checks a GPU compiler's output for inexact arithmetic, and for the right way to divide by six.
 
-usage: check_device_code.py cuda|hip COMPILE... -- TARGETS... -- KEEPING_FLAG FLUSHING_FLAG
+It also looks for spills in AMD's objects. nvcc warns of its own as it builds.
+
+usage: check_device_code.py cuda|hip BUILT_OBJECT BUILT_OBJECT KEEPING_FLAG FLUSHING_FLAG COMPILE...
 """
 
 import re
@@ -18,42 +20,43 @@ FLUSHING = {"cuda": r"\.ftz\.", "hip": r"preserve-sign"}
 EMIT = {"cuda": ["-ptx"], "hip": ["--cuda-device-only", "-emit-llvm", "-S"]}
 CONTROL = {"cuda": ["--use_fast_math"], "hip": ["-ffast-math"]}
 EXACT_FLAGS = re.compile("fmad|prec-div|fp-contract|correctly-rounded")
-REPORT = {
-    "cuda": ["-c", "-Xptxas", "-v"],
-    "hip": ["--cuda-device-only", "-c", "-Rpass-analysis=kernel-resource-usage"],
+# With fast float64, and with slow.
+TARGETS = {
+    "cuda": ["-arch=sm_80", "-arch=sm_75"],
+    "hip": ["--offload-arch=gfx90a", "--offload-arch=gfx1030"],
 }
-SPILLS = {
-    "cuda": r"(\d+) bytes (?:spill|stack frame)",
-    "hip": r"(?:VGPRs Spill|ScratchSize \[bytes/lane\]): (\d+)",
-}
-REGISTERS = {"cuda": r"Used (\d+) registers", "hip": r" VGPRs: (\d+)"}
+ONE_SIXTH = "3FC5555555555555"
 
 
-def compile_kernels(command):
+def compiled(command):
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "kernels"
         done = subprocess.run(
             [*command, "-DSUBNORMAL_MODE=checked", "-o", output], capture_output=True, text=True
         )
         assert done.returncode == 0, done.stderr
-        return output.read_bytes().decode("latin-1"), done.stderr
+        return output.read_text()
 
 
-def main(vendor, *words):
-    first, second = (n for n, word in enumerate(words) if word == "--")
-    command, targets, modes = words[:first], words[first + 1 : second], words[second + 1 :]
-    emit = [targets[0], *EMIT[vendor]]
-    for flushes, mode in enumerate(modes):
-        code, _ = compile_kernels([*command, mode, *emit])
+def check_amd_spills(built):
+    # In each kernel's metadata, which is MessagePack, one byte of 0 follows the key.
+    keys = rb"\.(?:private_segment_fixed_size|vgpr_spill_count)(.)"
+    assert set(re.findall(keys, Path(built).read_bytes(), re.S)) == {b"\0"}, f"{built} spills"
+
+
+def main(vendor, first_object, second_object, keeping, flushing, *command):
+    if vendor == "hip":
+        check_amd_spills(first_object)
+        check_amd_spills(second_object)
+    fast, slow = TARGETS[vendor]
+    for target, mode in (fast, keeping), (fast, flushing), (slow, keeping):
+        code = compiled([*command, mode, target, *EMIT[vendor]])
         assert not re.search(INEXACT[vendor], code), set(re.findall(INEXACT[vendor], code))
-        assert bool(re.search(FLUSHING[vendor], code)) == bool(flushes), mode
-        _, report = compile_kernels([*command, mode, *targets, *REPORT[vendor]])
-        spills = set(re.findall(SPILLS[vendor], report))
-        assert spills == {"0"}, f"{mode}: spills of {spills}"
-        print(mode, "most registers:", max(map(int, re.findall(REGISTERS[vendor], report))))
+        assert bool(re.search(FLUSHING[vendor], code)) == (mode == flushing), mode
+        assert (ONE_SIXTH in code) == (target == fast), target
     careless = [word for word in command if not EXACT_FLAGS.search(word)]
     for flags in [], CONTROL[vendor]:
-        code, _ = compile_kernels([*careless, *flags, *emit])
+        code = compiled([*careless, *flags, fast, *EMIT[vendor]])
         assert re.search(INEXACT[vendor], code), f"the control {flags} was not caught"
 
 

@@ -15,71 +15,91 @@ foreach vendor, tools : gpu_toolchains
     )
   endforeach
   test(
-    vendor + ' code is exact and spills nothing',
+    vendor + ' code is exact',
     test_python,
     args: [
       files('check_device_code.py'),
       vendor,
+      gpu_objects[vendor][-2],
+      gpu_objects[vendor][-1],
+      tools['keeping_subnormals'] + tools['flushing_subnormals'],
       tools['compiler'].full_path(),
       gpu_args + tools['args'] + tools['exact_args'],
-      meson.project_source_root() / 'kernels' / 'gpu' / 'kernels.cu',
-      '--',
-      tools['targets'],
-      '--',
-      tools['keeping_subnormals'] + tools['flushing_subnormals'],
+      gpu_kernel_source,
     ],
     suite: 'slow',
     kwargs: usual,
   )
 endforeach
 
-have_double = get_option('gpu_double').require(host_machine.cpu_family() == 'x86_64').allowed()
-have_double = have_double and add_languages('cpp', native: false, required: get_option('gpu_double'))
-have_fake_gpu = have_double
-if not have_double
-  left_out += 'tests on the GPU double: they need x86-64 and a C++17 compiler (Debian: g++)'
+have_fake_gpu = get_option('fake_gpu').require(host_machine.cpu_family() == 'x86_64').allowed()
+have_fake_gpu = have_fake_gpu and add_languages('cpp', native: false, required: get_option('fake_gpu'))
+have_double = have_fake_gpu
+if not have_fake_gpu
+  if get_option('fake_gpu').allowed()
+    left_out += 'tests on the fake GPU: they need x86-64 and a C++17 compiler (Debian: g++)'
+  endif
   subdir_done()
 endif
-subdir('double')
-on_fake_gpu = on_double
-fake_gpu_parts = double_parts
+subdir('fake')
+on_double = on_fake_gpu
+double_parts = fake_gpu_parts
+double_runtime = fake_gpu_runtime
+double_include = fake_gpu_include
 
-runtime_use = executable(
-  'runtime_use',
-  'runtime_use.c',
-  include_directories: double_include,
-  link_with: double_runtime,
-  dependencies: [test_support, hadvppm],
-)
-foreach name, program : gpu_programs + {'runtime_use': runtime_use}
+watching = {}
+foreach name : ['failures', 'hip_runtime_use', 'runtime_use', 'scheduling']
+  watching += {
+    name: executable(
+      name,
+      name + '.c',
+      include_directories: fake_gpu_include,
+      link_with: fake_gpu_runtime,
+      dependencies: [test_support, hadvppm],
+    ),
+  }
+endforeach
+fake_suite = usual + {'suite': ['fake_gpu', 'double']} # the second is its former name
+
+programs = gpu_programs + watching
+foreach name : gpu_programs.keys() + ['failures', 'runtime_use', 'scheduling']
   test(
-    name + ' on the GPU double',
-    program,
+    name + ' on the fake GPU',
+    programs[name],
     args: 'cuda',
-    env: on_double + {'OTHER_VERSION_DIR': other_version_dir},
-    depends: [double_module, other_version_module],
-    suite: 'double',
-    kwargs: usual,
+    env: on_fake_gpu + {'OTHER_VERSION_DIR': other_version_dir},
+    depends: [fake_gpu_parts, other_version_module],
+    kwargs: fake_suite,
+  )
+endforeach
+foreach name : ['results', 'pipeline', 'failures', 'hip_runtime_use']
+  test(
+    name + ' on the fake GPU as HIP',
+    programs[name],
+    args: 'hip',
+    env: on_fake_hip,
+    depends: fake_hip_module,
+    kwargs: fake_suite,
   )
 endforeach
 test(
-  'the GPU double has teeth',
+  'the fake GPU has teeth',
   test_python,
   args: unittest + files('test_teeth.py'),
-  env: on_double + {'PIPELINE_TESTS': gpu_programs['pipeline'].full_path()},
-  depends: [double_module, gpu_programs['pipeline']],
-  suite: 'double',
-  kwargs: usual,
+  env: on_fake_gpu + {'PIPELINE_TESTS': programs['pipeline'].full_path()},
+  depends: [fake_gpu_parts, programs['pipeline']],
+  kwargs: fake_suite,
 )
+test('the list of cards', test_python, args: unittest + files('test_cards.py'), kwargs: fake_suite)
 test(
-  'amd_cards',
+  'the product equals the division by six for every float',
   executable(
-    'amd_cards',
-    'amd_cards.cpp',
+    'sixth',
+    'sixth.cpp',
+    cpp_args: exact_args,
     include_directories: private_include,
-    dependencies: [test_support, hadvppm],
-    override_options: double_options,
+    override_options: ['cpp_std=c++17', 'optimization=3'],
   ),
-  suite: 'double',
+  suite: 'slow',
   kwargs: usual,
 )

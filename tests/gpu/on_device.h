@@ -4,6 +4,8 @@
 
 #include "cases.h"
 
+#define SIX_PLANES ((recipe){40, 36, 2, 3, .seed = 1})
+
 typedef struct {
     hadvppm_flow flow;
     float *conc; /* the start of the one allocation */

@@ -1,4 +1,4 @@
-/* What only GPU back ends do. These run on real cards and on the double. */
+/* What only GPU back ends do. These run on real cards and on the fake one. */
 #include "on_device.h"
 
 #include <stdlib.h>
@@ -92,6 +92,36 @@ TEST(pins_may_repeat_overlap_share_pages_and_belong_to_several_solvers) {
     check_step_in(conc, other, &c.step);
     hadvppm_finalize(other);
     free(conc);
+    free_case(&c);
+}
+
+TEST(any_part_of_a_pinned_array_can_be_copied) {
+    test_case c = make_case(MANY_PLANES);
+    const size_t cells = conc_cells(&c.step), firsts[] = {0, 1, 2000, cells - 1500};
+    float *back = allocate(cells, sizeof *back);
+    hadvppm_solver *solver = open_tested(&c.step, 1);
+    void *memory;
+    CHECK_OK(hadvppm_device_alloc(solver, cells * sizeof *back, &memory));
+    CHECK_OK(hadvppm_pin(solver, c.conc, cells * sizeof *back));
+    CHECK_OK(hadvppm_pin(solver, back, cells / 2 * sizeof *back));
+    for (size_t n = 0; n < COUNT(firsts); n++) {
+        const size_t count = cells - firsts[n];
+        copy_floats(solver, memory, c.conc + firsts[n], count);
+        copy_floats(solver, back, memory, count);
+        CHECK(count_differences(back, c.conc + firsts[n], count) == 0);
+    }
+    CHECK_OK(hadvppm_device_free(solver, memory));
+    hadvppm_finalize(solver);
+    free(back);
+    free_case(&c);
+}
+
+TEST(a_flow_too_large_to_gather_goes_up_in_chunks) {
+    test_case c = make_case((recipe){230, 200, 1, 1, .most_substeps = 1});
+    hadvppm_solver *solver = open_tested(&c.step, 1);
+    CHECK_OK(hadvppm_pin(solver, c.v, field_cells(&c.step) * sizeof(float)));
+    check_step(solver, &c.step);
+    hadvppm_finalize(solver);
     free_case(&c);
 }
 

@@ -1,11 +1,10 @@
-/* How the module treats the runtime, as only the double can see. */
-#include "double.h"
+/* How the module treats the runtime, as only the fake GPU can see. */
+#include "fake_gpu.h"
 #include "on_device.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static const recipe SIX_PLANES = {40, 36, 2, 3, .seed = 1};
+#include <unistd.h>
 
 static void *current_context(void) {
     void *context;
@@ -14,7 +13,7 @@ static void *current_context(void) {
 }
 
 static void check_nothing_is_left(void) {
-    CHECK(the_double.live_objects == 0 && the_double.queued_work == 0);
+    CHECK(fake_gpu.live_objects == 0 && fake_gpu.queued_work == 0);
     CHECK(cudaGetLastError() == cudaSuccess && current_context() == NULL);
 }
 
@@ -23,12 +22,12 @@ static void check_choice(const char *name, int32_t node_rank, const char *expect
     test_case c = make_case(SMALL_CASE);
     hadvppm_options options = options_of(&c.step, name, 1);
     options.node_rank = node_rank;
-    the_double.contexts = 0;
+    fake_gpu.contexts = 0;
     hadvppm_solver *solver = open_with(&c.step, options);
-    CHECK(strcmp(hadvppm_backend(solver), expected) == 0);
+    CHECK(strcmp(hadvppm_backend(solver), expected) == 0 && !*hadvppm_backend_reason(solver));
     check_step(solver, &c.step);
     hadvppm_finalize(solver);
-    CHECK(the_double.contexts == (expected[0] == 'c' ? 1U << (expected[5] - '0') : 0));
+    CHECK(fake_gpu.contexts == (expected[0] == 'c' ? 1U << (expected[5] - '0') : 0));
     check_nothing_is_left();
     free_case(&c);
 }
@@ -59,11 +58,16 @@ static hadvppm_status try_init(const char *name, hadvppm_solver **solver) {
     return status;
 }
 
-static void check_only_auto_falls_back(const char *words) {
+static void check_only_auto_falls_back(const char *words, bool card_is_found) {
     hadvppm_solver *solver;
     CHECK_REFUSED(try_init("cuda", &solver), HADVPPM_NO_BACKEND, words);
     CHECK_OK(try_init("auto", &solver));
     CHECK(!hadvppm_on_gpu(solver));
+    const char *reason = hadvppm_backend_reason(solver);
+    if (card_is_found)
+        CHECK(strstr(reason, "cuda was passed over") && strstr(reason, words));
+    else if (access("/dev/nvidiactl", F_OK) && access("/dev/kfd", F_OK) && access("/dev/dxg", F_OK))
+        CHECK(!*reason);
     hadvppm_finalize(solver);
     check_nothing_is_left();
 }
@@ -71,16 +75,19 @@ static void check_only_auto_falls_back(const char *words) {
 TEST(a_missing_device_or_module_is_named_and_auto_passes_it_over) {
     hadvppm_solver *solver;
     CHECK_REFUSED(try_init("cuda:2", &solver), HADVPPM_NO_BACKEND, "sees 2 devices");
-    setenv("DOUBLE_DEVICES", "0", 1);
-    check_only_auto_falls_back("no device");
-    unsetenv("DOUBLE_DEVICES");
+    setenv("FAKE_GPU_DEVICES", "0", 1);
+    check_only_auto_falls_back("no device", false);
+    unsetenv("FAKE_GPU_DEVICES");
+    setenv("FAKE_GPU_NO_CODE", "1", 1);
+    check_only_auto_falls_back("no kernel image", true);
+    unsetenv("FAKE_GPU_NO_CODE");
     const char *folder = getenv("HADVPPM_MODULE_DIR"), *other = getenv("OTHER_VERSION_DIR");
     CHECK(folder && other);
     char *own = strdup(folder);
     setenv("HADVPPM_MODULE_DIR", other, 1);
-    check_only_auto_falls_back("is from hadvppm 99.0.0");
+    check_only_auto_falls_back("is from hadvppm 99.0.0", false);
     setenv("HADVPPM_MODULE_DIR", "vectors", 1);
-    check_only_auto_falls_back("not in this build");
+    check_only_auto_falls_back("not in this build", false);
     setenv("HADVPPM_MODULE_DIR", own, 1);
     free(own);
 }
@@ -106,18 +113,20 @@ TEST(copies_use_pinned_memory_overlap_and_pin_nothing_unasked) {
     const size_t bytes = conc_cells(&c.step) * sizeof(float);
     hadvppm_solver *solver = open_with_room(&c.step, 4);
     float *conc = allocate(bytes, 1);
-    the_double = (double_state){.live_objects = the_double.live_objects,
-                                .device_bytes = the_double.device_bytes};
+    fake_gpu = (fake_gpu_state){.live_objects = fake_gpu.live_objects,
+                                .device_bytes = fake_gpu.device_bytes};
     check_step_in(conc, solver, &c.step);
     hadvppm_timings timings = {.size = sizeof timings};
     CHECK_OK(hadvppm_last_timings(solver, &timings));
-    CHECK(the_double.link_bytes == timings.bytes_uploaded + timings.bytes_downloaded);
-    CHECK(the_double.registered_bytes == 0 && the_double.most_queued_kernels >= 9);
-    const long allocations = the_double.allocations;
+    const size_t written_by_kernels = (6 * MASSES * sizeof(double)) + (size_t)2 * 36 * 16;
+    CHECK(fake_gpu.link_bytes + written_by_kernels ==
+          timings.bytes_uploaded + timings.bytes_downloaded);
+    CHECK(fake_gpu.registered_bytes == 0 && fake_gpu.most_queued_kernels >= 9);
+    const long allocations = fake_gpu.allocations;
     CHECK_OK(hadvppm_pin(solver, conc, bytes));
     check_step_in(conc, solver, &c.step);
-    CHECK(the_double.registered_bytes >= 2 * (bytes - 8192) && the_double.pageable_bytes == 0);
-    CHECK(the_double.allocations == allocations);
+    CHECK(fake_gpu.registered_bytes >= 2 * (bytes - 8192) && fake_gpu.pageable_bytes == 0);
+    CHECK(fake_gpu.allocations == allocations);
     hadvppm_finalize(solver);
     check_nothing_is_left();
     free(conc);
@@ -132,9 +141,9 @@ TEST(memory_that_the_host_has_pinned_is_used_and_left_pinned) {
     CHECK(cudaHostRegister(conc + cut, bytes - cut, 0) == cudaSuccess);
     hadvppm_solver *solver = open_with_room(&c.step, 4);
     CHECK_OK(hadvppm_pin(solver, conc, bytes));
-    the_double.registered_bytes = 0;
+    fake_gpu.registered_bytes = 0;
     check_step_in((float *)conc, solver, &c.step);
-    CHECK(the_double.registered_bytes > bytes && the_double.registrations == 2);
+    CHECK(fake_gpu.registered_bytes > bytes && fake_gpu.registrations == 2);
     hadvppm_finalize(solver);
     CHECK(cudaHostUnregister(conc) == cudaSuccess && cudaHostUnregister(conc + cut) == cudaSuccess);
     cuCtxSetCurrent(NULL);
@@ -148,10 +157,10 @@ TEST(a_start_returns_while_the_device_is_still_busy) {
     hadvppm_solver *solver = open_with_room(&c.step, 2);
     const hadvppm_flow flow = flow_of(&c.step);
     float *conc = copy_of(c.conc, conc_cells(&c.step));
-    double_hold_work(true);
+    fake_gpu_hold_work(true);
     CHECK_OK(hadvppm_start(solver, &flow, conc, 3, NULL));
     CHECK(count_differences(conc, c.conc, conc_cells(&c.step)) == 0);
-    double_hold_work(false);
+    fake_gpu_hold_work(false);
     CHECK_OK(hadvppm_wait(solver));
     check_results(&c.step, conc, NULL);
     hadvppm_finalize(solver);
@@ -172,7 +181,7 @@ TEST(a_device_step_follows_the_work_on_the_callers_stream) {
     device_case arriving = {d.flow, late};
     arriving.flow.u = arriving.conc + (d.flow.u - d.conc);
     CHECK_OK(hadvppm_step_device(solver, &arriving.flow, late, 3, NULL, stream));
-    CHECK(the_double.queued_work == 0 && cudaStreamDestroy(stream) == cudaSuccess);
+    CHECK(fake_gpu.queued_work == 0 && cudaStreamDestroy(stream) == cudaSuccess);
     check_device_results(solver, arriving, &c, NULL);
     CHECK_OK(hadvppm_device_free(solver, d.conc));
     hadvppm_finalize(solver);
@@ -180,80 +189,60 @@ TEST(a_device_step_follows_the_work_on_the_callers_stream) {
     free_case(&c);
 }
 
-TEST(a_full_card_means_smaller_batches_and_then_a_clean_refusal) {
-    test_case c = make_case(SIX_PLANES);
-    const hadvppm_flow flow = flow_of(&c.step);
-    hadvppm_solver *solver = open_tested(&c.step, 1);
-    float *conc = copy_of(c.conc, conc_cells(&c.step));
-    CHECK_OK(hadvppm_prepare(solver, &flow, NULL));
-    the_double.device_limit = the_double.device_bytes + 1000;
-    CHECK_REFUSED(hadvppm_step(solver, NULL, conc, 3, NULL), HADVPPM_NO_MEMORY, "device memory");
-    CHECK(count_differences(conc, c.conc, conc_cells(&c.step)) == 0);
-    the_double.device_limit += 7000; /* one plane */
-    check_step(solver, &c.step);
-    the_double.device_limit = 0;
-    hadvppm_finalize(solver);
-    check_nothing_is_left();
-    free(conc);
-    free_case(&c);
-}
-
-TEST(batch_buffers_stay_within_the_option) {
-    test_case c = make_case((recipe){40, 36, 1, 30, .seed = 1});
-    const hadvppm_flow flow = flow_of(&c.step);
-    hadvppm_options options = options_of(&c.step, tested_backend, 1);
-    options.device_memory = 30000;
-    hadvppm_solver *solver = open_with(&c.step, options);
-    CHECK_OK(hadvppm_prepare(solver, &flow, NULL));
-    const size_t fixed = the_double.most_device_bytes = the_double.device_bytes;
-    check_step(solver, &c.step);
-    CHECK(the_double.most_device_bytes - fixed <= options.device_memory);
-    hadvppm_finalize(solver);
-    free_case(&c);
-}
-
-/* Says whether the solver's life got as far as the failing call. */
-static bool live_with_a_failure(const test_case *c, long call, bool lasts) {
-    const hadvppm_grid grid = grid_of(&c->step);
-    const hadvppm_flow flow = flow_of(&c->step);
-    hadvppm_options options = options_of(&c->step, tested_backend, 1);
-    options.device_memory = 9000;
-    const size_t cells = conc_cells(&c->step);
-    float *conc = copy_of(c->conc, cells);
-    the_double.failing_call = the_double.calls + call;
-    the_double.failure_lasts = lasts;
-    hadvppm_solver *solver;
-    hadvppm_status status = hadvppm_init(&solver, &grid, &options);
-    if (status == HADVPPM_OK)
-        status = hadvppm_pin(solver, conc, cells * sizeof *conc);
-    if (status == HADVPPM_OK)
-        status = hadvppm_start(solver, &flow, conc, c->step.species, NULL);
-    if (status == HADVPPM_OK)
-        status = hadvppm_wait(solver);
-    CHECK(the_double.queued_work == 0 && cudaGetLastError() == cudaSuccess);
-    if (status == HADVPPM_OK)
-        check_results(&c->step, conc, NULL);
-    else
-        CHECK(strstr(hadvppm_last_error(), "cuda could not"));
-    if (status == HADVPPM_DEVICE_ERROR)
-        CHECK_REFUSED(hadvppm_step(solver, &flow, conc, 1, NULL), status, "finalise");
-    else if (status != HADVPPM_OK)
-        CHECK(count_differences(conc, c->conc, cells) == 0);
-    hadvppm_finalize(solver);
-    free(conc);
-    check_nothing_is_left();
-    return the_double.calls >= the_double.failing_call;
-}
-
-TEST(any_call_may_fail_once_or_for_good) {
-    test_case c = make_case((recipe){30, 30, 1, 3, .seed = 1});
-    for (int lasts = 0; lasts < 2; lasts++) {
-        long call = 0;
-        do
-            note_case("call %ld, lasts %d", ++call, lasts);
-        while (live_with_a_failure(&c, call, lasts));
-        CHECK(call > 100);
+TEST(a_full_card_stops_no_kernel_from_loading) {
+    void *fresh;
+    CHECK(cuCtxCreate(&fresh, 0, 0) == 0);
+    for (int flush = 0; flush < 2; flush++) {
+        test_case c = make_case((recipe){40, 36, 2, 3, .flush = flush});
+        hadvppm_solver *solver = open_tested(&c.step, 1);
+        fake_gpu.device_limit = fake_gpu.device_bytes + 3 * field_cells(&c.step) * 4 + 40000;
+        check_step(solver, &c.step);
+        fake_gpu.device_limit = 0;
+        hadvppm_finalize(solver);
+        free_case(&c);
     }
-    the_double.failing_call = 0;
+    cuCtxSetCurrent(NULL);
+}
+
+TEST(a_solver_joins_a_context_that_gfortrans_offloading_has_made) {
+    test_case c = make_case(SMALL_CASE);
+    hadvppm_solver *too_early = open_with(&c.step, options_of(&c.step, "cuda:0", 1));
+    void *libgomps;
+    CHECK(cuCtxCreate(&libgomps, 0, 0) == 0);
+    hadvppm_solver *solver = open_with(&c.step, options_of(&c.step, "cuda:0", 1));
+    const device_case d = upload_case(solver, &c.step);
+    CHECK_REFUSED(hadvppm_step_device(too_early, &d.flow, d.conc, 3, NULL, NULL),
+                  HADVPPM_BAD_ARGUMENT, "another context");
+    CHECK_OK(hadvppm_step_device(solver, &d.flow, d.conc, 3, NULL, NULL));
+    check_device_results(solver, d, &c, NULL);
+    CHECK(current_context() == libgomps);
+    cuCtxSetCurrent(NULL);
+    hadvppm_finalize(solver);
+    hadvppm_finalize(too_early);
+    check_nothing_is_left();
+    free_case(&c);
+}
+
+TEST(a_bare_copy_may_cross_the_hosts_registrations_but_not_the_end_of_device_memory) {
+    test_case c = make_case(SIX_PLANES);
+    const size_t cells = conc_cells(&c.step);
+    float *back = allocate(cells + 1, sizeof *back);
+    CHECK(cudaHostRegister(c.conc + 100, 8000, 0) == cudaSuccess);
+    CHECK(cudaHostRegister(back, 8000, 0) == cudaSuccess);
+    hadvppm_solver *solver = open_tested(&c.step, 1);
+    void *memory;
+    CHECK_OK(hadvppm_device_alloc(solver, cells * sizeof *back, &memory));
+    const hadvppm_copy too_long = {sizeof too_long, back, memory, (cells + 1) * sizeof *back};
+    CHECK_REFUSED(hadvppm_device_copy(solver, &too_long, NULL), HADVPPM_BAD_ARGUMENT,
+                  "past the end");
+    copy_floats(solver, memory, c.conc, cells);
+    copy_floats(solver, back, memory, cells);
+    CHECK(count_differences(back, c.conc, cells) == 0);
+    CHECK_OK(hadvppm_device_free(solver, memory));
+    hadvppm_finalize(solver);
+    CHECK(cudaHostUnregister(c.conc + 100) == cudaSuccess &&
+          cudaHostUnregister(back) == cudaSuccess);
+    cuCtxSetCurrent(NULL);
+    free(back);
     free_case(&c);
 }

@@ -1,0 +1,137 @@
+#include "gpu/advection.h"
+
+#include "common/fp_state.h"
+
+#include <algorithm>
+
+namespace {
+
+// Keeps a launch under HIP's limit of 2^32 threads.
+constexpr size_t MOST_STRIPS = size_t(1) << 23;
+constexpr size_t MASS_BYTES = MASSES_PER_SPECIES * sizeof(double);
+
+const KernelSet &callers_kernels() {
+    return fp_flushes(fp_get()) ? flushing_subnormals::kernels() : keeping_subnormals::kernels();
+}
+
+} // namespace
+
+Advection::Advection(const checked_grid &grid, Pipeline &pipeline)
+    : grid(grid), pipeline(pipeline), flow(grid, pipeline) {
+    // Left to its first launch, a kernel might find that the batch buffers had taken its memory.
+    for (const KernelSet *set : {&keeping_subnormals::kernels(), &flushing_subnormals::kernels()})
+        check(set->load(), "load its kernels");
+    lengths = device_array<float>(grid.plane + grid.ny, "the grid");
+    layers = device_array<Layer>(grid.nz, "the grid");
+    host_layers = pinned_array<Layer>(grid.nz, "the grid");
+    rows = pinned_array<row_extremes>(size_t(grid.ny) * grid.nz, "checking flows");
+    on.grid = grid;
+    on.grid.map_scale = lengths.get();
+    on.grid.dx = lengths.get() + grid.plane;
+    on.layers = layers.get();
+    shape_sweep(X, grid.swept_rows, grid.nx);
+    shape_sweep(Y, grid.swept_columns, grid.ny);
+    flow.upload_constants(lengths.get(), grid.map_scale, grid.plane);
+    flow.upload_constants(lengths.get() + grid.plane, grid.dx, grid.ny);
+}
+
+void Advection::shape_sweep(Direction direction, index_range lines, int32_t length) {
+    const int32_t strips = (lines.end - lines.first + STRIP_LINES - 1) / STRIP_LINES;
+    geometry[direction] =
+        device_array<StripGeometry>(size_t(grid.nz) * strips * (length - 1), "the grid's geometry");
+    on.sweeps[direction] = {lines, strips, length, geometry[direction].get()};
+}
+
+void Advection::survey(const flow_fields &fields, const transport_job &coming,
+                       row_extremes *result) {
+    const gpu_stream stream = pipeline.first_stream(coming.where);
+    pipeline.timings = {};
+    arrays = flow.bring(fields, stream);
+    check(callers_kernels().survey({on, arrays, fields.dt, rows.get()}, stream), "check a flow");
+    flow.timeline().mark(stream, &pipeline.timings.kernels);
+    if (coming.species > 0) // so that the link does not wait for the checks
+        begin_batches(coming);
+    flow.finish();
+    const size_t count = size_t(grid.ny) * grid.nz;
+    std::copy_n(rows.get(), count, result);
+    pipeline.timings.bytes_downloaded += count * sizeof *result;
+    surveyed = fields.serial;
+}
+
+void Advection::begin_batches(const transport_job &next) {
+    const size_t strips = size_t(on.sweeps[X].strips) + on.sweeps[Y].strips;
+    pipeline.begin(next.conc,
+                   {size_t(next.species) * grid.nz, std::max<size_t>(MOST_STRIPS / strips, 1),
+                    grid.plane * sizeof(float), strips * MASSES_PER_SWEEP * sizeof(double),
+                    MASS_BYTES},
+                   next.where);
+}
+
+void Advection::make_ready(const transport_job &next) {
+    job = next;
+    kernels = &callers_kernels();
+    const bool just_surveyed = job.flow_is_new && job.flow->serial == surveyed;
+    if (!just_surveyed)
+        pipeline.timings = {};
+    if (job.species == 0 || (just_surveyed && pipeline.has_begun()))
+        return;
+    if (!has_geometry()) {
+        arrays = flow.bring(*job.flow, pipeline.first_stream(job.where));
+        flow.finish();
+    }
+    begin_batches(job);
+}
+
+void Advection::run() {
+    if (job.species == 0)
+        return;
+    if (job.totals)
+        std::fill_n(job.totals, size_t(job.species) * MASSES_PER_SPECIES, 0.0);
+    pipeline.run(*this);
+}
+
+void Advection::abandon(placement where) {
+    pipeline.drain(where);
+    flow.forget();
+}
+
+void Advection::queue_setup(gpu_stream stream) {
+    if (has_geometry())
+        return;
+    Layer *const sorted = host_layers.get();
+    for (int32_t k = 0; k < grid.nz; k++)
+        sorted[k] = {k, job.flow->substeps[k]};
+    std::sort(sorted, sorted + grid.nz, [](Layer a, Layer b) { return a.substeps > b.substeps; });
+    const size_t bytes = grid.nz * sizeof *sorted;
+    check(queue_copy(layers.get(), sorted, bytes, stream), "load a flow");
+    check(kernels->load_geometry({on, arrays, job.flow->dt, nullptr}, stream), "load a flow");
+    pipeline.timings.bytes_uploaded += bytes;
+    geometry_of = job.flow->serial;
+    geometry_by = kernels;
+}
+
+void Advection::queue_kernels(const Batch &batch, gpu_stream stream) {
+    const BatchArguments arguments = {on,
+                                      static_cast<float *>(batch.values),
+                                      int32_t(batch.first % grid.nz),
+                                      int32_t(batch.count),
+                                      static_cast<double *>(batch.scratch),
+                                      static_cast<double *>(batch.results)};
+    for (const Direction direction : {X, Y})
+        check(kernels->sweep(arguments, direction, stream), "advect");
+    if (job.totals)
+        check(kernels->sum_strips(arguments, stream), "sum the boundary mass");
+}
+
+void Advection::collect(const Batch &batch) {
+    if (!job.totals)
+        return;
+    const double *mass = static_cast<const double *>(batch.results);
+    for (size_t plane = batch.first; plane < batch.first + batch.count; plane++) {
+        double *totals = job.totals + plane / grid.nz * MASSES_PER_SPECIES;
+        for (size_t m = 0; m < MASSES_PER_SPECIES; m++, mass++)
+            if (grid.at_edge[m / MASSES_PER_SIDE])
+                totals[m] += *mass;
+    }
+    pipeline.timings.bytes_downloaded += batch.count * MASS_BYTES;
+}

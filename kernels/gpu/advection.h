@@ -1,0 +1,42 @@
+// The horizontal step, as work for the pipeline. Its grain is a plane.
+#pragma once
+
+#include "gpu/device_flow.h"
+
+class Advection final : BatchWork {
+  public:
+    Advection(const checked_grid &grid, Pipeline &pipeline);
+
+    void survey(const flow_fields &fields, const transport_job &coming, row_extremes *result);
+    // Does all that may refuse the job, and takes the caller's subnormal mode.
+    void make_ready(const transport_job &next);
+    void run();
+    // Instead of the next of those, or after a failure.
+    void abandon(placement where);
+
+  private:
+    void shape_sweep(Direction direction, index_range lines, int32_t length);
+    void begin_batches(const transport_job &next);
+    bool has_geometry() const { return geometry_of == job.flow->serial && geometry_by == kernels; }
+
+    void queue_setup(gpu_stream stream) override;
+    void queue_kernels(const Batch &batch, gpu_stream stream) override;
+    void collect(const Batch &batch) override;
+
+    const checked_grid &grid;
+    Pipeline &pipeline;
+    DeviceFlow flow;
+    DeviceGrid on{};
+    DeviceArray<float> lengths;
+    DeviceArray<StripGeometry> geometry[DIRECTIONS];
+    DeviceArray<Layer> layers;
+    PinnedArray<Layer> host_layers;
+    PinnedArray<row_extremes> rows;
+    uint64_t surveyed = 0, geometry_of = 0; // flows' serial numbers
+    const KernelSet *geometry_by = nullptr;
+
+    // The job in hand.
+    transport_job job{};
+    const KernelSet *kernels = nullptr;
+    FlowArrays arrays{};
+};

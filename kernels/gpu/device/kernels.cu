@@ -1,0 +1,67 @@
+// Launches the kernels. The build names the subnormal mode, and sets the compiler to match.
+#include "gpu/device/geometry.h"
+#include "gpu/device/survey.h"
+#include "gpu/device/sweep.h"
+
+#include <initializer_list>
+
+namespace SUBNORMAL_MODE {
+namespace {
+
+size_t blocks_for(size_t items, size_t per_block) { return (items + per_block - 1) / per_block; }
+
+// For the kernels that loop over their work.
+size_t not_too_many(size_t blocks) { return blocks < 4096 ? blocks : 4096; }
+
+// Unlike <<<>>>, this returns the launch's own error, not the thread's last one.
+template <typename Arguments>
+gpu_error launch(void (*kernel)(Arguments), size_t blocks, unsigned threads, Arguments arguments,
+                 gpu_stream stream) {
+    void *pointers[] = {&arguments};
+    return GPU(LaunchKernel)(GPU_KERNEL(kernel), dim3(unsigned(blocks)), dim3(threads), pointers, 0,
+                             stream);
+}
+
+// Asking about a kernel loads it.
+gpu_error load_all() {
+    for (const void *kernel :
+         {GPU_KERNEL(survey_rows), GPU_KERNEL(load_geometry), GPU_KERNEL(sweep<X>),
+          GPU_KERNEL(sweep<Y>), GPU_KERNEL(sum_strips)}) {
+        GPU(FuncAttributes) attributes;
+        if (const gpu_error error = GPU(FuncGetAttributes)(&attributes, kernel))
+            return error;
+    }
+    return GPU(Success);
+}
+
+gpu_error launch_survey(const FlowArguments &a, gpu_stream stream) {
+    const size_t rows = size_t(a.on.grid.ny) * a.on.grid.nz;
+    return launch(survey_rows, not_too_many(blocks_for(rows, 2)), SURVEY_THREADS, a, stream);
+}
+
+gpu_error launch_geometry(const FlowArguments &a, gpu_stream stream) {
+    const size_t blocks = blocks_for(a.on.grid.plane * a.on.grid.nz, GEOMETRY_THREADS);
+    return launch(load_geometry, not_too_many(blocks), GEOMETRY_THREADS, a, stream);
+}
+
+gpu_error launch_sweep(const BatchArguments &a, Direction direction, gpu_stream stream) {
+    const size_t layers = a.on.grid.nz, species = blocks_for(a.planes, layers);
+    const size_t per_layer = blocks_for(species * a.on.sweeps[direction].strips, STRIPS_PER_BLOCK);
+    return launch(direction == X ? sweep<X> : sweep<Y>, layers * per_layer, SWEEP_THREADS, a,
+                  stream);
+}
+
+gpu_error launch_sums(const BatchArguments &a, gpu_stream stream) {
+    const size_t blocks = blocks_for(size_t(a.planes) * MASSES_PER_SPECIES, SUM_THREADS);
+    return launch(sum_strips, blocks, SUM_THREADS, a, stream);
+}
+
+} // namespace
+
+const KernelSet &kernels() {
+    static const KernelSet set = {load_all, launch_survey, launch_geometry, launch_sweep,
+                                  launch_sums};
+    return set;
+}
+
+} // namespace SUBNORMAL_MODE

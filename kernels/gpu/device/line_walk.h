@@ -1,0 +1,85 @@
+// One thread's walk along one line. A sub-step takes in a cell and gives out the new value of the
+// cell LAG behind it, so sub-steps chain in registers, in place, on a line of any length.
+#pragma once
+
+#include "common/reach.h"
+#include "gpu/device/kernels.h"
+#include "schemes/geometry.h"
+#include "schemes/line_ends.h"
+#include "schemes/ppm.h"
+
+namespace SUBNORMAL_MODE {
+
+constexpr int LAG = STENCIL_REACH;
+
+struct Line {
+    const StripGeometry *geometry;
+    int lane;
+    int32_t cells;
+    float size, end_map[2]; // the map scale of the first and the last inner cell
+    int32_t mass_map_power;
+    double *mass; // [MASSES_PER_SWEEP]
+};
+
+KERNEL_INLINE void add_end_mass(const Line &line, int end, float transport) {
+    const float along = boundary_term(transport, line.size, line.end_map[end], line.mass_map_power);
+    const float inward = end == 0 ? along : -along;
+    line.mass[end * MASSES_PER_SIDE + (inward > 0 ? MASS_IN : MASS_OUT)] += fabsf(inward);
+}
+
+// What a sub-step remembers when cell t arrives. The digit is the distance behind t.
+struct Substep {
+    float c1, c2, c3, s2, e3, e4, transport4;
+};
+
+// Without near_ends, t must be at least 4 and at most cells - 2.
+template <bool near_ends>
+KERNEL_INLINE float advance(Substep &was, const Line &line, int32_t t, float c0) {
+    const int32_t n = line.cells, face = t - 2, i = t - LAG;
+    const float s1 = slope(was.c2, was.c1, c0);
+    float e2 = face_value(was.c2, was.c1, was.s2, s1);
+    if (near_ends && is_end_face(face, n - 2 - face))
+        e2 = END_FACE_VALUE(face, n - 2 - face, was.c2, was.c1);
+    float result = was.c3, transport = 0;
+    if (!near_ends || (i >= 0 && i <= n - 2)) {
+        const StripGeometry &g = line.geometry[i];
+        const float x = __ldg(&g.courant[line.lane]);
+        const parabola p = limited(upwind(lanes_backward(x), was.c3, was.c2, was.e4, was.e3, e2));
+        transport = __ldg(&g.face_area[line.lane]) * flux(p, x);
+        if (!near_ends || i > 0)
+            result = updated(was.c3, __ldg(&g.inv_area[line.lane]), was.transport4, transport);
+        if (near_ends && i == 0)
+            add_end_mass(line, 0, transport);
+        if (near_ends && i == n - 2)
+            add_end_mass(line, 1, transport);
+    }
+    was = {c0, was.c1, was.c2, s1, e2, was.e3, transport};
+    return result;
+}
+
+template <bool near_ends, int substeps>
+KERNEL_INLINE float advance_all(Substep (&chain)[substeps], const Line &line, int32_t t, float c) {
+#pragma unroll
+    for (int k = 0; k < substeps; k++)
+        c = advance<near_ends>(chain[k], line, t - k * LAG, c);
+    return c;
+}
+
+// Takes in cells first to end - 1 from values, and leaves there what comes out.
+template <int substeps>
+KERNEL_INLINE void walk(Substep (&chain)[substeps], const Line &line, float *values, int32_t first,
+                        int32_t end) {
+    const int32_t plain_first = substeps * LAG + 1, plain_end = min(end, line.cells - 1);
+    for (int32_t t = first; t < end;) {
+        if (t < plain_first || t >= plain_end) {
+            values[t - first] = advance_all<true>(chain, line, t, values[t - first]);
+            t++;
+            continue;
+        }
+#pragma unroll 4
+        for (; t < plain_end; t++)
+            values[t - first] = advance_all<false>(chain, line, t, values[t - first]);
+    }
+}
+
+} // namespace SUBNORMAL_MODE

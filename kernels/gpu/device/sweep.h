@@ -1,0 +1,151 @@
+// The sweeps, and the sums of their boundary mass.
+#pragma once
+
+#include "gpu/device/line_walk.h"
+#include "gpu/device/tile.h"
+
+namespace SUBNORMAL_MODE {
+
+constexpr int STRIPS_PER_BLOCK = 4, SWEEP_THREADS = STRIPS_PER_BLOCK * STRIP_LINES;
+constexpr int MOST_FUSED_SUBSTEPS = 4, SUM_THREADS = 128;
+
+// Compilers fit the registers to this: blocks on a multiprocessor, or AMD's waves on a SIMD.
+#ifdef RUNTIME_HIP
+constexpr int LEAST_RESIDENT = 2;
+#elif __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900
+constexpr int LEAST_RESIDENT = 5;
+#else
+constexpr int LEAST_RESIDENT = 4; // shared memory holds no more
+#endif
+
+template <Direction direction, int substeps>
+KERNEL_INLINE void sweep_strip(const Strip &strip, const Line &line) {
+    // In y a thread moves only its own line, and needs no barrier.
+    constexpr bool threads_share = direction == X;
+    constexpr int lag = substeps * LAG;
+    Substep chain[substeps] = {};
+    for (int32_t first = 0; first < line.cells - 1 + lag; first += TILE_CELLS) {
+        move_tile<direction>(strip, line.lane, first, {0, line.cells},
+                             [](const float &conc, float &tile) { tile = conc; });
+        if (threads_share)
+            __syncthreads();
+        if (line.lane < strip.lines)
+            walk(chain, line, strip.tile[line.lane], first,
+                 min(first + TILE_CELLS, line.cells - 1 + lag));
+        if (threads_share)
+            __syncthreads();
+        move_tile<direction>(strip, line.lane, first - lag, {1, line.cells - 1},
+                             [](float &conc, const float &tile) { conc = tile; });
+    }
+    if (threads_share) // further sub-steps read what other threads have stored
+        __syncthreads();
+}
+
+template <Direction direction>
+KERNEL_INLINE void sweep_all_substeps(const Strip &strip, const Line &line, int32_t substeps) {
+    static_assert(MOST_FUSED_SUBSTEPS == 4, "one case for each count");
+    for (; substeps >= MOST_FUSED_SUBSTEPS; substeps -= MOST_FUSED_SUBSTEPS)
+        sweep_strip<direction, MOST_FUSED_SUBSTEPS>(strip, line);
+    if (substeps == 3)
+        sweep_strip<direction, 3>(strip, line);
+    else if (substeps == 2)
+        sweep_strip<direction, 2>(strip, line);
+    else if (substeps == 1)
+        sweep_strip<direction, 1>(strip, line);
+}
+
+template <Direction direction>
+KERNEL_INLINE Line line_of(const DeviceGrid &on, int32_t layer, int32_t strip, int lane,
+                           double *mass) {
+    const checked_grid &grid = on.grid;
+    const SweepShape &sweep = on.sweeps[direction];
+    const size_t number = min(sweep.lines.first + strip * STRIP_LINES + lane, sweep.lines.end - 1);
+    const size_t step = direction == X ? 1 : grid.nx;
+    const float *map = grid.map_scale + number * (direction == X ? grid.nx : 1);
+    return {sweep.geometry + (size_t(layer) * sweep.strips + strip) * (sweep.cells - 1),
+            lane,
+            sweep.cells,
+            direction == X ? grid.dx[number] : grid.dy,
+            {map[step], map[(sweep.cells - 2) * step]},
+            grid.mass_map_power,
+            mass};
+}
+
+KERNEL_INLINE double *strip_mass_of(const BatchArguments &a, size_t plane, Direction direction) {
+    const size_t x_strips = a.on.sweeps[X].strips, strips = x_strips + a.on.sweeps[Y].strips;
+    return a.strip_mass + (plane * strips + (direction == X ? 0 : x_strips)) * MASSES_PER_SWEEP;
+}
+
+// Where a strip's boundary mass goes, if anywhere, and which of its lines count.
+struct StripTotal {
+    double *mass;
+    index_range lines;
+};
+
+// A block's strips are in one layer, so they take the same sub-steps. They are the same lines of
+// different species as far as possible, and then share their geometry in cache.
+template <Direction direction>
+__global__ void __launch_bounds__(SWEEP_THREADS, LEAST_RESIDENT) sweep(const BatchArguments a) {
+    __shared__ Tile tiles[STRIPS_PER_BLOCK];
+    __shared__ double masses[STRIPS_PER_BLOCK][STRIP_LINES][MASSES_PER_SWEEP];
+    const checked_grid &grid = a.on.grid;
+    const SweepShape &shape = a.on.sweeps[direction];
+    const int lane = int(threadIdx.x % STRIP_LINES), slot = int(threadIdx.x / STRIP_LINES);
+
+    // Blocks start in order, so the layers that take longest start first.
+    const unsigned per_layer = gridDim.x / grid.nz;
+    const Layer layer = a.on.layers[blockIdx.x / per_layer];
+    const int32_t first_plane =
+        layer.number - a.first_layer + (layer.number < a.first_layer ? grid.nz : 0);
+    if (first_plane >= a.planes)
+        return;
+    const unsigned species = (a.planes - first_plane - 1) / grid.nz + 1;
+    const unsigned task = blockIdx.x % per_layer * STRIPS_PER_BLOCK + slot;
+    const bool spare = task / species >= unsigned(shape.strips);
+    const int32_t strip = spare ? 0 : int32_t(task / species);
+    const unsigned plane = first_plane + task % species * grid.nz;
+    const int32_t first_line = shape.lines.first + strip * STRIP_LINES;
+    const int32_t lines = spare ? 0 : min(shape.lines.end - first_line, STRIP_LINES);
+
+    // In shared memory, as the walk needs every register.
+    __shared__ StripTotal totals[STRIPS_PER_BLOCK];
+    const index_range owned = direction == X ? grid.owned_rows : grid.owned_columns;
+    if (lane == 0)
+        totals[slot] = {spare ? nullptr
+                              : strip_mass_of(a, plane, direction) + strip * MASSES_PER_SWEEP,
+                        {max(owned.first - first_line, 0), min(owned.end - first_line, lines)}};
+    for (double &mass : masses[slot][lane])
+        mass = 0;
+    float *origin =
+        a.conc + plane * grid.plane + size_t(first_line) * (direction == X ? grid.nx : 1);
+    sweep_all_substeps<direction>(
+        {origin, size_t(grid.nx), lines, tiles[slot]},
+        line_of<direction>(a.on, layer.number, strip, lane, masses[slot][lane]), layer.substeps);
+
+    if (direction == Y) // the x sweep ended with a barrier
+        __syncthreads();
+    const StripTotal &total = totals[slot];
+    if (!total.mass || lane >= MASSES_PER_SWEEP)
+        return;
+    double sum = 0;
+    for (int n = total.lines.first; n < total.lines.end; n++)
+        sum += masses[slot][n][lane];
+    total.mass[lane] = sum;
+}
+
+// A thread adds one mass of one plane, strip by strip. Sides with a halo are the host's to drop.
+__global__ void __launch_bounds__(SUM_THREADS) sum_strips(const BatchArguments a) {
+    const size_t index = size_t(blockIdx.x) * SUM_THREADS + threadIdx.x;
+    const size_t plane = index / MASSES_PER_SPECIES, which = index % MASSES_PER_SPECIES;
+    if (plane >= size_t(a.planes))
+        return;
+    const bool in_x = which < MASSES_PER_SWEEP;
+    const double *mass = strip_mass_of(a, plane, in_x ? X : Y) + which % MASSES_PER_SWEEP;
+    const size_t strips = in_x ? a.on.sweeps[X].strips : a.on.sweeps[Y].strips;
+    double sum = 0;
+    for (size_t strip = 0; strip < strips; strip++)
+        sum += mass[strip * MASSES_PER_SWEEP];
+    a.plane_mass[index] = sum;
+}
+
+} // namespace SUBNORMAL_MODE

@@ -1,0 +1,94 @@
+#include "gpu/device_flow.h"
+
+#include <algorithm>
+
+namespace {
+
+constexpr size_t MOST_CHUNK_BYTES = size_t(8) << 20;
+// Up to this size, gathering a flow on the host costs less than the calls that it saves.
+constexpr size_t SMALL_FLOW_BYTES = size_t(512) << 10;
+
+} // namespace
+
+DeviceFlow::DeviceFlow(const checked_grid &grid, Pipeline &pipeline)
+    : pipeline(pipeline), cells(grid.plane * grid.nz),
+      chunk_bytes(std::clamp(cells * sizeof(float), SMALL_FLOW_BYTES, MOST_CHUNK_BYTES)) {
+    for (Chunk &chunk : chunks)
+        chunk.buffer = pinned_array<char>(chunk_bytes, "uploading flows");
+}
+
+FlowArrays DeviceFlow::bring(const flow_fields &flow, gpu_stream stream) {
+    const char *const names[FLOW_ARRAYS] = {"u", "v", "depth"};
+    const float *const given[FLOW_ARRAYS] = {flow.u, flow.v, flow.depth};
+    if (flow.on_device) {
+        for (int n = 0; n < FLOW_ARRAYS; n++)
+            check_on_device(names[n], given[n], pipeline.device);
+        timeline().mark(stream);
+        return {flow.u, flow.v, flow.depth};
+    }
+    if (!fields.get())
+        fields = device_array<float>(FLOW_ARRAYS * cells, "winds and depths");
+    if (fields_of != flow.serial) {
+        HostArray arrays[FLOW_ARRAYS];
+        for (int n = 0; n < FLOW_ARRAYS; n++)
+            arrays[n] = host_array(names[n], given[n], cells * sizeof(float));
+        fields_of = 0;
+        if (FLOW_ARRAYS * cells * sizeof(float) <= SMALL_FLOW_BYTES)
+            upload_together(arrays, stream);
+        else
+            for (int n = 0; n < FLOW_ARRAYS; n++)
+                upload(fields.get() + n * cells, arrays[n], stream);
+        pipeline.timings.bytes_uploaded += FLOW_ARRAYS * cells * sizeof(float);
+        fields_of = flow.serial;
+    }
+    return {fields.get(), fields.get() + cells, fields.get() + 2 * cells};
+}
+
+void DeviceFlow::finish() {
+    for (size_t n = 0; n < CHUNKS; n++)
+        next_chunk();
+}
+
+void DeviceFlow::forget() {
+    for (Chunk &chunk : chunks) {
+        chunk.transfer = {};
+        chunk.timeline.forget();
+    }
+}
+
+void DeviceFlow::upload_constants(float *device, const float *values, size_t count) {
+    upload(device, {reinterpret_cast<const char *>(values), count * sizeof *values, false},
+           pipeline.first_stream({}));
+    finish();
+}
+
+DeviceFlow::Chunk &DeviceFlow::next_chunk() {
+    latest = (latest + 1) % CHUNKS;
+    chunks[latest].timeline.finish();
+    chunks[latest].transfer = {};
+    return chunks[latest];
+}
+
+void DeviceFlow::upload(float *device, const HostArray &array, gpu_stream stream) {
+    for (size_t done = 0; done < array.bytes; done += chunk_bytes) {
+        Chunk &chunk = next_chunk();
+        chunk.transfer =
+            Transfer(array.piece(done, std::min(chunk_bytes, array.bytes - done)),
+                     device + done / sizeof *device, chunk.buffer.get(), pipeline.copier);
+        chunk.timeline.mark(stream);
+        chunk.transfer.queue_upload(stream);
+        chunk.timeline.mark(stream, &pipeline.timings.upload);
+    }
+}
+
+void DeviceFlow::upload_together(const HostArray (&arrays)[FLOW_ARRAYS], gpu_stream stream) {
+    Chunk &chunk = next_chunk();
+    size_t bytes = 0;
+    for (const HostArray &array : arrays) {
+        pipeline.copier(chunk.buffer.get() + bytes, array.begin, array.bytes);
+        bytes += array.bytes;
+    }
+    chunk.timeline.mark(stream);
+    check(queue_copy(fields.get(), chunk.buffer.get(), bytes, stream), "upload a flow");
+    chunk.timeline.mark(stream, &pipeline.timings.upload);
+}

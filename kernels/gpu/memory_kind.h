@@ -1,6 +1,0 @@
-#pragma once
-
-struct MemoryKind {
-    enum { PAGEABLE, PINNED, DEVICE, MANAGED } type;
-    int device;
-};

@@ -1,0 +1,109 @@
+#include "gpu/runtime/transfer.h"
+
+#include "gpu/runtime/resources.h"
+
+#include <string.h>
+
+namespace {
+
+// False if the runtime refuses it for crossing the edge of a registration or an allocation.
+bool try_copy(void *to, const void *from, size_t bytes, gpu_stream stream, const char *action) {
+    const gpu_error error = hidden_from_host(queue_copy(to, from, bytes, stream));
+    if (error != GPU(ErrorInvalidValue))
+        check(error, action);
+    return error == GPU(Success);
+}
+
+// For the edges of the host's own registrations, as the runtime does not say where they are.
+void copy_through_buffer(char *to, const char *from, size_t bytes, gpu_stream stream) {
+    const PinnedArray<char> buffer = pinned_array<char>(bytes, "a copy");
+    const auto move = [&](char *target, const char *source, const char *callers) {
+        if (memory_kind(callers).type != MemoryKind::DEVICE)
+            memcpy(target, source, bytes);
+        else if (try_copy(target, source, bytes, stream, "copy"))
+            check(GPU(StreamSynchronize)(stream), "copy");
+        else
+            fail(HADVPPM_BAD_ARGUMENT,
+                 "a copy of %zu bytes runs past the end of the device memory at %p", bytes,
+                 static_cast<const void *>(callers));
+    };
+    move(buffer.get(), from, from);
+    move(to, buffer.get(), to);
+}
+
+} // namespace
+
+HostArray host_array(const char *name, const void *begin, size_t bytes) {
+    const char *first = static_cast<const char *>(begin);
+    const MemoryKind::Type type = memory_kind(first).type;
+    if (type == MemoryKind::DEVICE)
+        fail(HADVPPM_BAD_ARGUMENT, "%s is in device memory; use the call that ends in _device",
+             name);
+    return {first, bytes,
+            type == MemoryKind::PINNED && memory_kind(first + bytes - 1).type == type};
+}
+
+void check_on_device(const char *name, const void *array, int device) {
+    const MemoryKind kind = memory_kind(array);
+    if (kind.type == MemoryKind::PAGEABLE || kind.type == MemoryKind::PINNED)
+        fail(HADVPPM_BAD_ARGUMENT, "%s is in host memory; use the call without _device", name);
+    if (kind.type != MemoryKind::DEVICE || kind.device == MemoryKind::UNKNOWN_DEVICE)
+        return;
+    if (kind.device != device)
+        fail(HADVPPM_BAD_ARGUMENT, "%s is on device %d, but the solver is on device %d", name,
+             kind.device, device);
+    if (kind.in_other_context)
+        fail(HADVPPM_BAD_ARGUMENT,
+             "%s belongs to another context than the solver; call hadvppm_init while that context "
+             "is current, as it is inside an OpenACC or OpenMP data region",
+             name);
+}
+
+Transfer::Transfer(const HostArray &piece, void *device, void *buffer, HostCopier copy)
+    : copy(copy) {
+    for (Stretch &stretch : split_at_registrations(piece.begin, piece.bytes)) {
+        const ptrdiff_t offset = stretch.begin - piece.begin;
+        const bool direct = stretch.ours ? bool(stretch.registration) : piece.pinned_by_host;
+        char *staged = static_cast<char *>(buffer) + offset;
+        if (!direct)
+            copy(staged, stretch.begin, stretch.bytes);
+        parts.push_back({std::move(stretch), static_cast<char *>(device) + offset, staged, direct});
+    }
+}
+
+void Transfer::queue_upload(gpu_stream stream) {
+    for (Part &part : parts) {
+        const Stretch &host = part.host;
+        if (part.direct && try_copy(part.device, host.begin, host.bytes, stream, "upload an array"))
+            continue;
+        if (std::exchange(part.direct, false)) // it spans two of the host's own registrations
+            copy(part.buffer, host.begin, host.bytes);
+        check(queue_copy(part.device, part.buffer, host.bytes, stream), "upload an array");
+    }
+}
+
+void Transfer::queue_download(gpu_stream stream) const {
+    for (const Part &part : parts)
+        check(queue_copy(part.direct ? part.host.begin : part.buffer, part.device, part.host.bytes,
+                         stream),
+              "download an array");
+}
+
+void Transfer::empty_buffer() const {
+    for (const Part &part : parts)
+        if (!part.direct)
+            copy(part.host.begin, part.buffer, part.host.bytes);
+}
+
+void queue_bare_copy(const hadvppm_copy &copy, gpu_stream stream) {
+    const char *from = static_cast<const char *>(copy.from);
+    for (const Stretch &target : split_at_registrations(copy.to, copy.bytes)) {
+        char *to = target.begin;
+        for (const Stretch &source : split_at_registrations(from, target.bytes)) {
+            if (!try_copy(to, from, source.bytes, stream, "copy"))
+                copy_through_buffer(to, from, source.bytes, stream);
+            to += source.bytes;
+            from += source.bytes;
+        }
+    }
+}

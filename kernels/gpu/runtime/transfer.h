@@ -1,0 +1,59 @@
+// Moves the caller's arrays over the link: directly where they are pinned, and through a pinned
+// buffer of ours where they are not.
+#pragma once
+
+#include "common/backend.h"
+#include "gpu/runtime/pins.h"
+#include "gpu/runtime/runtime.h"
+
+struct HostCopier {
+    const core_services *services;
+    int32_t threads;
+
+    void operator()(void *to, const void *from, size_t bytes) const {
+        services->copy_with_threads(to, from, bytes, threads);
+    }
+};
+
+// An array of the caller's, or a piece of one.
+struct HostArray {
+    const char *begin;
+    size_t bytes;
+    bool pinned_by_host;
+
+    HostArray piece(size_t offset, size_t length) const {
+        return {begin + offset, length, pinned_by_host};
+    }
+};
+
+// Each refuses an array that is somewhere else.
+HostArray host_array(const char *name, const void *begin, size_t bytes);
+void check_on_device(const char *name, const void *array, int device);
+
+// One that is made with no arguments moves nothing.
+class Transfer {
+  public:
+    Transfer() = default;
+    // Fills the buffer, so that the time of the upload is the link's alone. The buffer is as large
+    // as the piece, and is this transfer's until it has finished.
+    Transfer(const HostArray &piece, void *device, void *buffer, HostCopier copy);
+
+    void queue_upload(gpu_stream stream);
+    void queue_download(gpu_stream stream) const;
+    // After the download has finished.
+    void empty_buffer() const;
+
+  private:
+    struct Part {
+        Stretch host;
+        char *device, *buffer;
+        bool direct;
+    };
+
+    HostCopier copy{};
+    std::vector<Part> parts;
+};
+
+// The runtime's own copy between any two places, except where it would cross the edge of a
+// registration, which the runtime refuses.
+void queue_bare_copy(const hadvppm_copy &copy, gpu_stream stream);
