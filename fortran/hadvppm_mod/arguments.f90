@@ -31,6 +31,12 @@ module hadvppm_arguments
     type(array_copy) :: copies(most_copies)
   end type c_call
 
+  !> A default integer may have 8 bytes; one that is out of range stays out of range. With static
+  !> locals, flang refuses any elemental function.
+  interface to_int32
+    module procedure one_int32, several_int32
+  end interface to_int32
+
 contains
 
   subroutine begin_call(args, solver, cells)
@@ -180,13 +186,22 @@ contains
     args%copies(next)%original = array
   end subroutine pass_result
 
-  !> A default integer may have 8 bytes. One that is out of range stays out of range.
-  elemental integer(c_int32_t) function to_int32(number)
+  integer(c_int32_t) function one_int32(number)
     integer, intent(in) :: number
     integer, parameter :: largest = huge(0_c_int32_t)
 
-    to_int32 = int(max(-largest, min(number, largest)), c_int32_t)
-  end function to_int32
+    one_int32 = int(max(-largest, min(number, largest)), c_int32_t)
+  end function one_int32
+
+  function several_int32(numbers)
+    integer, intent(in) :: numbers(:)
+    integer(c_int32_t) :: several_int32(size(numbers))
+    integer :: n
+
+    do n = 1, size(numbers)
+      several_int32(n) = one_int32(numbers(n))
+    end do
+  end function several_int32
 
   subroutine pass_integers(args, name, numbers, needed_size, address)
     type(c_call), intent(inout) :: args
