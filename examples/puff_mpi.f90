@@ -2,7 +2,7 @@
 program puff_mpi
   use, intrinsic :: iso_fortran_env, only: real32, real64
   use mpi_f08, only: MPI_Allreduce, MPI_Comm_rank, MPI_Comm_size, MPI_COMM_WORLD, MPI_Finalize, &
-    MPI_IN_PLACE, MPI_Init, MPI_REAL8, MPI_SUM
+    MPI_IN_PLACE, MPI_Init_thread, MPI_REAL8, MPI_SUM, MPI_THREAD_FUNNELED
   use hadvppm_mpi_mod, only: hadvppm_mpi_finalize, hadvppm_mpi_init, hadvppm_mpi_solver, &
     hadvppm_mpi_split, hadvppm_mpi_step
   implicit none
@@ -12,9 +12,9 @@ program puff_mpi
   real(real32), allocatable :: conc(:, :, :, :), wind(:, :, :), depth(:, :, :)
   real(real64) :: mass(2, 4, species), gone, left
   type(hadvppm_mpi_solver) :: solver
-  integer :: ranks, rank, origin(2), nx, ny, step
+  integer :: thread_level, ranks, rank, origin(2), nx, ny, step
 
-  call MPI_Init()
+  call MPI_Init_thread(MPI_THREAD_FUNNELED, thread_level)
   call MPI_Comm_size(MPI_COMM_WORLD, ranks)
   call MPI_Comm_rank(MPI_COMM_WORLD, rank)
   call hadvppm_mpi_split(domain, max_substeps, ranks, rank, origin, nx, ny)

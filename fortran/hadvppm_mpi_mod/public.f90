@@ -8,12 +8,13 @@ module hadvppm_mpi_mod
   use hadvppm_arguments, only: begin_call, c_call, end_call, pass_input, pass_options, &
     pass_widths, ready, refuse, to_int32
   use hadvppm_step_arguments, only: pass_boundary_mass, pass_flow, pass_species, step_arguments
-  use hadvppm_mpi_raw, only: c_mpi_backend, c_mpi_block, c_mpi_finalize, c_mpi_init, &
-    c_mpi_last_error, c_mpi_last_timings, c_mpi_split, c_mpi_step, hadvppm_mpi_timings
+  use hadvppm_mpi_raw, only: c_mpi_backend, c_mpi_backend_reason, c_mpi_block, c_mpi_finalize, &
+    c_mpi_init, c_mpi_last_error, c_mpi_last_timings, c_mpi_split, c_mpi_step, hadvppm_mpi_timings
   implicit none
   private
   public :: hadvppm_mpi_solver, hadvppm_mpi_timings, hadvppm_mpi_split, hadvppm_mpi_init, &
-    hadvppm_mpi_step, hadvppm_mpi_finalize, hadvppm_mpi_backend, hadvppm_mpi_last_timings
+    hadvppm_mpi_step, hadvppm_mpi_finalize, hadvppm_mpi_backend, hadvppm_mpi_backend_reason, &
+    hadvppm_mpi_last_timings
 
   type :: hadvppm_mpi_solver
     private
@@ -204,4 +205,11 @@ contains
 
     call copy_from_c(c_mpi_backend(solver%handle), hadvppm_mpi_backend)
   end function hadvppm_mpi_backend
+
+  function hadvppm_mpi_backend_reason(solver)
+    type(hadvppm_mpi_solver), intent(in) :: solver
+    character(:), allocatable :: hadvppm_mpi_backend_reason
+
+    call copy_from_c(c_mpi_backend_reason(solver%handle), hadvppm_mpi_backend_reason)
+  end function hadvppm_mpi_backend_reason
 end module hadvppm_mpi_mod

@@ -69,6 +69,12 @@ module hadvppm_mpi_raw
       type(c_ptr), value :: solver
     end function c_mpi_backend
 
+    type(c_ptr) function c_mpi_backend_reason(solver) bind(c, name="hadvppm_mpi_backend_reason")
+      import
+      implicit none
+      type(c_ptr), value :: solver
+    end function c_mpi_backend_reason
+
     type(c_ptr) function c_mpi_last_error() bind(c, name="hadvppm_mpi_last_error")
       import
       implicit none

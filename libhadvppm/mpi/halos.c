@@ -27,48 +27,48 @@ static void copy_planes(float *to, window into, const float *from, window out_of
                    from + out_of.offset + k * out_of.plane + j * out_of.row, run * sizeof *to);
 }
 
-void hadvppm_mpi_send(exchange *trade, team *ranks, const layout *place, cargo load) {
-    trade->load = load;
+void hadvppm_mpi_send(exchange *halos, team *ranks, const layout *place, block_arrays sent) {
+    halos->sent = sent;
     size_t offset = 0;
     for (size_t n = 0; n < (size_t)place->neighbour_count; n++) {
         const neighbour *next = &place->neighbours[n];
-        const size_t each = area(next->sent) * load.planes_each, values = each * load.count;
-        float *outgoing = trade->outgoing + offset;
-        trade->requests[2 * n] = trade->requests[2 * n + 1] = MPI_REQUEST_NULL;
+        const size_t each = area(next->sent) * sent.planes_each, values = each * sent.count;
+        float *outgoing = halos->outgoing + offset;
+        halos->requests[2 * n] = halos->requests[2 * n + 1] = MPI_REQUEST_NULL;
         /* Messages between two ranks keep their order, so one tag is enough. */
-        note_mpi(ranks, MPI_Irecv(trade->incoming + offset, (int)values, MPI_FLOAT, next->rank, 0,
-                                  ranks->comm, &trade->requests[2 * n]));
-        for (size_t a = 0; a < load.count; a++)
-            copy_planes(outgoing + a * each, packed(next->sent), load.arrays[a],
-                        window_on(next->sent, place->own), next->sent, load.planes_each);
+        note_mpi(ranks, MPI_Irecv(halos->incoming + offset, (int)values, MPI_FLOAT, next->rank, 0,
+                                  ranks->comm, &halos->requests[2 * n]));
+        for (size_t a = 0; a < sent.count; a++)
+            copy_planes(outgoing + a * each, packed(next->sent), sent.arrays[a],
+                        window_on(next->sent, place->own), next->sent, sent.planes_each);
         note_mpi(ranks, MPI_Isend(outgoing, (int)values, MPI_FLOAT, next->rank, 0, ranks->comm,
-                                  &trade->requests[2 * n + 1]));
+                                  &halos->requests[2 * n + 1]));
         offset += values;
     }
 }
 
-void hadvppm_mpi_pad_block(const exchange *trade, const layout *place, float *padded) {
-    const cargo *load = &trade->load;
-    for (size_t a = 0; a < load->count; a++)
-        copy_planes(padded + a * load->planes_each * area(place->padded),
-                    window_on(place->own, place->padded), load->arrays[a], packed(place->own),
-                    place->own, load->planes_each);
+void hadvppm_mpi_pad_block(const exchange *halos, const layout *place, float *padded) {
+    const block_arrays *sent = &halos->sent;
+    for (size_t a = 0; a < sent->count; a++)
+        copy_planes(padded + a * sent->planes_each * area(place->padded),
+                    window_on(place->own, place->padded), sent->arrays[a], packed(place->own),
+                    place->own, sent->planes_each);
 }
 
-void hadvppm_mpi_await(exchange *trade, team *ranks, const layout *place) {
+void hadvppm_mpi_await(exchange *halos, team *ranks, const layout *place) {
     MPI_Status ignored[2 * MOST_NEIGHBOURS];
-    note_mpi(ranks, MPI_Waitall(2 * place->neighbour_count, trade->requests, ignored));
+    note_mpi(ranks, MPI_Waitall(2 * place->neighbour_count, halos->requests, ignored));
 }
 
-void hadvppm_mpi_nudge(exchange *trade, team *ranks, const layout *place) {
+void hadvppm_mpi_make_progress(exchange *halos, team *ranks, const layout *place) {
     MPI_Status ignored[2 * MOST_NEIGHBOURS];
     int done;
-    note_mpi(ranks, MPI_Testall(2 * place->neighbour_count, trade->requests, &done, ignored));
+    note_mpi(ranks, MPI_Testall(2 * place->neighbour_count, halos->requests, &done, ignored));
 }
 
-void hadvppm_mpi_pad_halos(const exchange *trade, const layout *place, float *padded) {
-    const size_t planes = trade->load.count * trade->load.planes_each;
-    const float *incoming = trade->incoming;
+void hadvppm_mpi_pad_halos(const exchange *halos, const layout *place, float *padded) {
+    const size_t planes = halos->sent.count * halos->sent.planes_each;
+    const float *incoming = halos->incoming;
     for (int n = 0; n < place->neighbour_count; n++) {
         const rectangle part = place->neighbours[n].received;
         copy_planes(padded, window_on(part, place->padded), incoming, packed(part), part, planes);
@@ -97,7 +97,7 @@ static void fill(const layout *place, float *padded, size_t planes, rectangle pa
                 padded[in.offset + k * in.plane + j * in.row + i] = value;
 }
 
-void hadvppm_mpi_calm_ring(const layout *place, float *u, float *v, size_t planes) {
+void hadvppm_mpi_zero_ring_winds(const layout *place, float *u, float *v, size_t planes) {
     const int32_t *cells = place->padded.cells;
     for (int end = 0; end < 2; end++) {
         fill(place, u, planes, (rectangle){{0, ring_line(place, Y, end)}, {cells[X], 1}}, 0);

@@ -3,7 +3,6 @@
 #define HADVPPM_MPI_HALOS_H
 
 #include "layout.h"
-#include "team.h"
 
 enum { MOST_ARRAYS = 3 };
 
@@ -11,12 +10,12 @@ enum { MOST_ARRAYS = 3 };
 typedef struct {
     const float *arrays[MOST_ARRAYS];
     size_t count, planes_each;
-} cargo;
+} block_arrays;
 
 typedef struct {
     float *outgoing, *incoming;
     MPI_Request requests[2 * MOST_NEIGHBOURS];
-    cargo load;
+    block_arrays sent;
 } exchange;
 
 static inline size_t halo_cells(const layout *place) {
@@ -24,20 +23,20 @@ static inline size_t halo_cells(const layout *place) {
 }
 
 /* The order of calls is: send, and later pad_block, await, pad_halos. `padded` receives the
- * cargo's arrays one after another. */
-void hadvppm_mpi_send(exchange *trade, team *ranks, const layout *place, cargo load);
-void hadvppm_mpi_pad_block(const exchange *trade, const layout *place, float *padded);
-void hadvppm_mpi_await(exchange *trade, team *ranks, const layout *place);
-void hadvppm_mpi_pad_halos(const exchange *trade, const layout *place, float *padded);
+ * sent arrays one after another. */
+void hadvppm_mpi_send(exchange *halos, team *ranks, const layout *place, block_arrays sent);
+void hadvppm_mpi_pad_block(const exchange *halos, const layout *place, float *padded);
+void hadvppm_mpi_await(exchange *halos, team *ranks, const layout *place);
+void hadvppm_mpi_pad_halos(const exchange *halos, const layout *place, float *padded);
 
 /* Many MPI libraries move a message only inside MPI calls. */
-void hadvppm_mpi_nudge(exchange *trade, team *ranks, const layout *place);
+void hadvppm_mpi_make_progress(exchange *halos, team *ranks, const layout *place);
 
 void hadvppm_mpi_unpad(const layout *place, const float *padded, float *block, size_t planes);
 
 /* A halo that reaches the domain's ring is swept there, though the ring never is. These put
  * harmless values where the undivided domain reads none. */
-void hadvppm_mpi_calm_ring(const layout *place, float *u, float *v, size_t planes);
+void hadvppm_mpi_zero_ring_winds(const layout *place, float *u, float *v, size_t planes);
 void hadvppm_mpi_fill_corners(const layout *place, float *padded, size_t planes);
 
 #endif

@@ -1,15 +1,15 @@
 #include "layout.h"
 
-#include <stdbool.h>
+#include "common/reach.h"
+#include "common/sized.h"
 
 static const char *const LINES[AXES] = {"columns", "rows"};
 
-static int32_t halo_width(const hadvppm_mpi_block *block) { return 3 * block->max_substeps + 1; }
+static int32_t halo_width(const hadvppm_mpi_block *block) { return halo_for(block->max_substeps); }
 
-hadvppm_status hadvppm_mpi_read_block(hadvppm_mpi_block *ours, const hadvppm_mpi_block *theirs) {
-    const size_t least = offsetof(hadvppm_mpi_block, map_scale) + sizeof(float *);
-    RETURN_ON_FAILURE(
-        hadvppm_mpi_read_sized("hadvppm_mpi_block", ours, sizeof *ours, least, theirs));
+hadvppm_status hadvppm_mpi_read_block(hadvppm_mpi_block *ours, const hadvppm_mpi_block *block) {
+    REQUIRE_POINTER(block);
+    RETURN_ON_FAILURE(READ_SIZED(hadvppm_mpi_block, map_scale, ours, block));
     if (ours->domain_nx < 4 || ours->domain_ny < 4)
         return BAD_ARGUMENT("the domain has %d x %d cells; it needs at least 4 in x and in y",
                             ours->domain_nx, ours->domain_ny);

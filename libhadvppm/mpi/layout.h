@@ -2,7 +2,9 @@
 #ifndef HADVPPM_MPI_LAYOUT_H
 #define HADVPPM_MPI_LAYOUT_H
 
-#include "refusal.h"
+#include "team.h"
+
+#include <stdbool.h>
 
 enum { X, Y, AXES, MOST_NEIGHBOURS = 8 };
 
@@ -26,8 +28,11 @@ typedef struct {
     int neighbour_count;
 } layout;
 
+/* A block with no neighbours is the whole domain, and is stepped where it lies. */
+static inline bool has_halos(const layout *place) { return place->neighbour_count > 0; }
+
 /* Reads the caller's block, and checks the domain's size and max_substeps. */
-hadvppm_status hadvppm_mpi_read_block(hadvppm_mpi_block *ours, const hadvppm_mpi_block *theirs);
+hadvppm_status hadvppm_mpi_read_block(hadvppm_mpi_block *ours, const hadvppm_mpi_block *block);
 hadvppm_status hadvppm_mpi_check_place(const hadvppm_mpi_block *block);
 
 /* Blocks that pass this on every rank form rows and columns, and do not overlap. */

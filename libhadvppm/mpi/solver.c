@@ -1,6 +1,8 @@
 /* A solver's life. Every stage ends in an agreement, so that all ranks go on or none does. */
 #include "solver.h"
 
+#include "common/sized.h"
+
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +13,7 @@ static const size_t CPU_BATCH_BYTES = (size_t)4 << 20, GPU_BATCH_BYTES = (size_t
 enum { LEAST_BATCH_SPECIES = 4, MOST_BATCH_SPECIES = 32 };
 
 static hadvppm_status out_of_memory(const char *purpose) {
-    return hadvppm_mpi_refuse(HADVPPM_NO_MEMORY, "out of memory for %s", purpose);
+    return hadvppm_fail(HADVPPM_NO_MEMORY, "out of memory for %s", purpose);
 }
 
 static float *planes_of(size_t cells, size_t planes) {
@@ -29,8 +31,7 @@ static hadvppm_status read_arguments(hadvppm_mpi_block *block, const hadvppm_mpi
     if (!block->dx)
         return BAD_ARGUMENT("the block's dx is a null pointer");
     if (given)
-        RETURN_ON_FAILURE(hadvppm_mpi_read_sized("hadvppm_options", options, sizeof *options,
-                                                 offsetof(hadvppm_options, device_memory), given));
+        RETURN_ON_FAILURE(READ_SIZED(hadvppm_options, mass_map_power, options, given));
     options->size = sizeof *options;
     const char *asked = getenv("OMP_NUM_THREADS");
     if (options->threads == 0 && !(asked && *asked))
@@ -55,21 +56,21 @@ static hadvppm_status find_neighbours(hadvppm_mpi_solver *s, const hadvppm_mpi_b
     return status;
 }
 
-static hadvppm_status allocate_exchange(const layout *place, exchange *trade, size_t planes) {
+static hadvppm_status allocate_exchange(const layout *place, exchange *halos, size_t planes) {
     if (halo_cells(place) > INT_MAX / planes)
         return BAD_ARGUMENT("%zu planes of halos are too large for MPI's messages; use a smaller "
                             "batch_species or max_substeps",
                             planes);
-    free(trade->outgoing);
-    free(trade->incoming);
-    trade->outgoing = planes_of(halo_cells(place), planes);
-    trade->incoming = planes_of(halo_cells(place), planes);
-    return trade->outgoing && trade->incoming ? HADVPPM_OK : out_of_memory("halos");
+    free(halos->outgoing);
+    free(halos->incoming);
+    halos->outgoing = planes_of(halo_cells(place), planes);
+    halos->incoming = planes_of(halo_cells(place), planes);
+    return halos->outgoing && halos->incoming ? HADVPPM_OK : out_of_memory("halos");
 }
 
 static hadvppm_status allocate_flow(hadvppm_mpi_solver *s) {
     const size_t planes = FLOW_ARRAYS * (size_t)s->nz;
-    RETURN_ON_FAILURE(allocate_exchange(&s->place, &s->trades[1], planes));
+    RETURN_ON_FAILURE(allocate_exchange(&s->place, &s->exchanges[1], planes));
     s->flow = planes_of(area(s->place.padded), planes);
     s->substeps = calloc(2 * (size_t)s->nz, sizeof *s->substeps);
     return s->flow && s->substeps ? HADVPPM_OK : out_of_memory("the flow");
@@ -87,11 +88,11 @@ static hadvppm_status pad_grid(hadvppm_mpi_solver *s, const hadvppm_mpi_block *b
             staging[cells + at] = block->dx[j];
         }
     }
-    exchange *trade = &s->trades[1];
-    hadvppm_mpi_send(trade, &s->ranks, place, (cargo){{staging}, 1, 2});
-    hadvppm_mpi_pad_block(trade, place, s->flow);
-    hadvppm_mpi_await(trade, &s->ranks, place);
-    hadvppm_mpi_pad_halos(trade, place, s->flow);
+    exchange *halos = &s->exchanges[1];
+    hadvppm_mpi_send(halos, &s->ranks, place, (block_arrays){{staging}, 1, 2});
+    hadvppm_mpi_pad_block(halos, place, s->flow);
+    hadvppm_mpi_await(halos, &s->ranks, place);
+    hadvppm_mpi_pad_halos(halos, place, s->flow);
     hadvppm_mpi_fill_corners(place, s->flow, 1);
     float *dx = s->flow + area(place->padded);
     for (size_t j = 0; j < (size_t)place->padded.cells[Y]; j++) {
@@ -143,7 +144,7 @@ static hadvppm_status open_local_solver(hadvppm_mpi_solver *s, const hadvppm_mpi
                                .map_scale = s->flow,
                                .origin = {padded.first[X], padded.first[Y]}};
     return hadvppm_mpi_agree(&s->ranks,
-                             hadvppm_mpi_adopt(hadvppm_init(&s->local, &grid, &options)));
+                             hadvppm_mpi_with_message(hadvppm_init(&s->local, &grid, &options)));
 }
 
 static int32_t choose_batch_species(hadvppm_mpi_solver *s) {
@@ -159,13 +160,15 @@ static int32_t choose_batch_species(hadvppm_mpi_solver *s) {
 
 static hadvppm_status allocate_batches(hadvppm_mpi_solver *s) {
     const size_t planes = (size_t)s->batch_species * (size_t)s->nz, cells = area(s->place.padded);
-    RETURN_ON_FAILURE(allocate_exchange(&s->place, &s->trades[0], planes));
+    RETURN_ON_FAILURE(allocate_exchange(&s->place, &s->exchanges[0], planes));
     if (s->batch_species > FLOW_ARRAYS) /* the flow's exchange serves every other batch */
-        RETURN_ON_FAILURE(allocate_exchange(&s->place, &s->trades[1], planes));
+        RETURN_ON_FAILURE(allocate_exchange(&s->place, &s->exchanges[1], planes));
     s->batch = planes_of(cells, planes);
     if (!s->batch)
         return out_of_memory("a batch; use a smaller batch_species");
-    return hadvppm_mpi_adopt(hadvppm_pin(s->local, s->batch, cells * planes * sizeof(float)));
+    /* Pinning only gains speed, so a refusal does not matter while the device still works. */
+    const hadvppm_status pinned = hadvppm_pin(s->local, s->batch, cells * planes * sizeof(float));
+    return pinned == HADVPPM_DEVICE_ERROR ? hadvppm_mpi_with_message(pinned) : HADVPPM_OK;
 }
 
 static hadvppm_status set_up(hadvppm_mpi_solver *s, hadvppm_status own,
@@ -186,6 +189,8 @@ static hadvppm_status set_up(hadvppm_mpi_solver *s, hadvppm_status own,
     s->max_substeps = block.max_substeps;
     RETURN_ON_FAILURE(find_neighbours(s, &block));
     RETURN_ON_FAILURE(open_local_solver(s, &block, options));
+    if (!has_halos(&s->place))
+        return HADVPPM_OK;
     s->batch_species = block.batch_species ? block.batch_species : choose_batch_species(s);
     return hadvppm_mpi_agree(&s->ranks, allocate_batches(s));
 }
@@ -196,10 +201,10 @@ static void release(hadvppm_mpi_solver *s) {
                       s->batch,
                       s->substeps,
                       s->mass,
-                      s->trades[0].outgoing,
-                      s->trades[0].incoming,
-                      s->trades[1].outgoing,
-                      s->trades[1].incoming};
+                      s->exchanges[0].outgoing,
+                      s->exchanges[0].incoming,
+                      s->exchanges[1].outgoing,
+                      s->exchanges[1].incoming};
     for (size_t n = 0; n < sizeof arrays / sizeof *arrays; n++)
         free(arrays[n]);
     hadvppm_mpi_leave(&s->ranks);
@@ -251,14 +256,13 @@ const char *hadvppm_mpi_backend(const hadvppm_mpi_solver *solver) {
     return hadvppm_backend(solver ? solver->local : NULL);
 }
 
+const char *hadvppm_mpi_backend_reason(const hadvppm_mpi_solver *solver) {
+    return hadvppm_backend_reason(solver ? solver->local : NULL);
+}
+
 hadvppm_status hadvppm_mpi_last_timings(const hadvppm_mpi_solver *solver,
                                         hadvppm_mpi_timings *timings) {
-    if (!solver || !timings)
-        return BAD_ARGUMENT("%s is a null pointer", solver ? "timings" : "solver");
-    const size_t size = timings->size;
-    if (size < sizeof *timings)
-        return BAD_ARGUMENT("hadvppm_mpi_timings has size %zu; set it to its sizeof", size);
-    *timings = solver->timings;
-    timings->size = size;
-    return HADVPPM_OK;
+    REQUIRE_POINTER(solver);
+    REQUIRE_POINTER(timings);
+    return WRITE_SIZED(hadvppm_mpi_timings, computation, &solver->timings, timings);
 }

@@ -12,7 +12,7 @@ struct hadvppm_mpi_solver {
     hadvppm_solver *local; /* on the padded block */
     float *flow;           /* u, v and depth, padded */
     float *batch;          /* batch_species of conc, padded */
-    exchange trades[2];    /* one batch's halos travel while the batch before it is computed */
+    exchange exchanges[2]; /* one batch's halos travel while the batch before it is computed */
     int32_t *substeps;     /* [2][nz] */
     double *mass;          /* [mass_species][4][2] */
     int32_t mass_species;

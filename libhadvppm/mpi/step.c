@@ -1,7 +1,8 @@
 /* One step over all ranks. Nothing is written to conc until every rank has computed a batch. */
 #include "solver.h"
 
-#include <stdbool.h>
+#include "common/sized.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,40 +21,42 @@ static hadvppm_status agree(hadvppm_mpi_solver *s, hadvppm_status own) {
 
 static hadvppm_status computed(hadvppm_mpi_solver *s, hadvppm_status status) {
     lap(s, &s->timings.computation);
-    return hadvppm_mpi_adopt(status);
+    return hadvppm_mpi_with_message(status);
 }
 
-static void send_halos(hadvppm_mpi_solver *s, exchange *trade, cargo load) {
-    hadvppm_mpi_send(trade, &s->ranks, &s->place, load);
-    s->timings.bytes_sent += halo_cells(&s->place) * load.count * load.planes_each * sizeof(float);
+static void send_halos(hadvppm_mpi_solver *s, exchange *halos, block_arrays sent) {
+    hadvppm_mpi_send(halos, &s->ranks, &s->place, sent);
+    s->timings.bytes_sent += halo_cells(&s->place) * sent.count * sent.planes_each * sizeof(float);
     s->timings.messages_sent += (uint64_t)s->place.neighbour_count;
     lap(s, &s->timings.packing);
 }
 
-static void pad(hadvppm_mpi_solver *s, exchange *trade, float *padded) {
-    hadvppm_mpi_pad_block(trade, &s->place, padded);
+static void pad(hadvppm_mpi_solver *s, exchange *halos, float *padded) {
+    hadvppm_mpi_pad_block(halos, &s->place, padded);
     lap(s, &s->timings.packing);
-    hadvppm_mpi_await(trade, &s->ranks, &s->place);
+    hadvppm_mpi_await(halos, &s->ranks, &s->place);
     lap(s, &s->timings.waiting);
-    hadvppm_mpi_pad_halos(trade, &s->place, padded);
+    hadvppm_mpi_pad_halos(halos, &s->place, padded);
     lap(s, &s->timings.packing);
 }
 
 static hadvppm_status check_own_arguments(hadvppm_mpi_solver *s, hadvppm_flow *flow,
                                           const hadvppm_flow *given, const float *conc,
                                           int32_t species) {
-    const size_t least = offsetof(hadvppm_flow, depth) + sizeof flow->depth;
-    RETURN_ON_FAILURE(hadvppm_mpi_read_sized("hadvppm_flow", flow, sizeof *flow, least, given));
-    if (!flow->u || !flow->v || !flow->depth)
-        return BAD_ARGUMENT("%s is a null pointer", !flow->u ? "u" : !flow->v ? "v" : "depth");
+    if (!given)
+        return BAD_ARGUMENT("flow is a null pointer");
+    RETURN_ON_FAILURE(READ_SIZED(hadvppm_flow, depth, flow, given));
+    REQUIRE_POINTER(flow->u);
+    REQUIRE_POINTER(flow->v);
+    REQUIRE_POINTER(flow->depth);
     if (species < 0 || species > INT32_MAX / MASSES_PER_SPECIES)
         return BAD_ARGUMENT("species is %d; use 0 to %d", species, INT32_MAX / MASSES_PER_SPECIES);
-    if (species > 0 && !conc)
-        return BAD_ARGUMENT("conc is a null pointer");
+    if (species > 0)
+        REQUIRE_POINTER(conc);
     if (species > 0 && species > s->mass_species) {
         double *larger = realloc(s->mass, (size_t)species * MASSES_PER_SPECIES * sizeof *larger);
         if (!larger)
-            return hadvppm_mpi_refuse(HADVPPM_NO_MEMORY, "out of memory for the boundary mass");
+            return hadvppm_fail(HADVPPM_NO_MEMORY, "out of memory for the boundary mass");
         s->mass = larger;
         s->mass_species = species;
     }
@@ -78,11 +81,13 @@ static hadvppm_status check_arguments(hadvppm_mpi_solver *s, hadvppm_flow *flow,
 static hadvppm_flow pad_flow(hadvppm_mpi_solver *s, const hadvppm_flow *flow) {
     const size_t layers = (size_t)s->nz, cells = area(s->place.padded) * layers;
     float *u = s->flow, *v = u + cells, *depth = v + cells;
-    send_halos(s, &s->trades[1], (cargo){{flow->u, flow->v, flow->depth}, FLOW_ARRAYS, layers});
-    pad(s, &s->trades[1], s->flow);
-    hadvppm_mpi_calm_ring(&s->place, u, v, layers);
+    send_halos(s, &s->exchanges[1],
+               (block_arrays){{flow->u, flow->v, flow->depth}, FLOW_ARRAYS, layers});
+    pad(s, &s->exchanges[1], s->flow);
+    hadvppm_mpi_zero_ring_winds(&s->place, u, v, layers);
     hadvppm_mpi_fill_corners(&s->place, depth, layers);
-    return (hadvppm_flow){sizeof(hadvppm_flow), flow->dt, flow->substeps, u, v, depth};
+    return (hadvppm_flow){
+        .dt = flow->dt, .substeps = flow->substeps, .u = u, .v = v, .depth = depth};
 }
 
 /* Gives each layer the largest of the ranks' counts, which is the undivided domain's. */
@@ -92,15 +97,15 @@ static hadvppm_status settle_substeps(hadvppm_mpi_solver *s, hadvppm_flow *flow)
     lap(s, &s->timings.waiting);
     for (int32_t k = 0; k < s->nz; k++) {
         if (flow->substeps && own[k] != most[k])
-            return hadvppm_mpi_refuse(HADVPPM_BAD_FLOW,
-                                      "substeps at layer %d (from 0) is %d, and %d on another "
-                                      "rank; it must be the same on every rank",
-                                      k, own[k], most[k]);
+            return hadvppm_fail(HADVPPM_BAD_FLOW,
+                                "substeps at layer %d (from 0) is %d, and %d on another "
+                                "rank; it must be the same on every rank",
+                                k, own[k], most[k]);
         if (own[k] > s->max_substeps)
-            return hadvppm_mpi_refuse(HADVPPM_BAD_FLOW,
-                                      "layer %d (from 0) takes %d sub-steps, but max_substeps is "
-                                      "%d; shorten dt, or raise max_substeps",
-                                      k, most[k], s->max_substeps);
+            return hadvppm_fail(HADVPPM_BAD_FLOW,
+                                "layer %d (from 0) takes %d sub-steps, but max_substeps is "
+                                "%d; shorten dt, or raise max_substeps",
+                                k, most[k], s->max_substeps);
     }
     if (memcmp(own, most, (size_t)s->nz * sizeof *own) == 0)
         return HADVPPM_OK;
@@ -109,7 +114,8 @@ static hadvppm_status settle_substeps(hadvppm_mpi_solver *s, hadvppm_flow *flow)
 }
 
 static hadvppm_status prepare(hadvppm_mpi_solver *s, const hadvppm_flow *flow) {
-    hadvppm_flow padded = pad_flow(s, flow);
+    hadvppm_flow padded = has_halos(&s->place) ? pad_flow(s, flow) : *flow;
+    padded.size = sizeof padded;
     RETURN_ON_FAILURE(agree(s, computed(s, hadvppm_prepare(s->local, &padded, s->substeps))));
     return agree(s, settle_substeps(s, &padded));
 }
@@ -121,17 +127,18 @@ static size_t batch_planes(const hadvppm_mpi_solver *s, int32_t species_left) {
 static hadvppm_status step_batches(hadvppm_mpi_solver *s, float *conc, int32_t species) {
     const size_t batch_cells = (size_t)s->batch_species * s->nz * area(s->place.own);
     hadvppm_status status = HADVPPM_OK;
-    send_halos(s, &s->trades[0], (cargo){{conc}, 1, batch_planes(s, species)});
+    send_halos(s, &s->exchanges[0], (block_arrays){{conc}, 1, batch_planes(s, species)});
     for (int32_t turn = 0, left = species; left > 0; turn++, left -= s->batch_species) {
         float *block = conc + (size_t)turn * batch_cells;
         const size_t planes = batch_planes(s, left);
-        exchange *next = left > s->batch_species ? &s->trades[(turn + 1) % 2] : NULL;
+        exchange *next = left > s->batch_species ? &s->exchanges[(turn + 1) % 2] : NULL;
         if (next)
-            send_halos(s, next,
-                       (cargo){{block + batch_cells}, 1, batch_planes(s, left - s->batch_species)});
-        pad(s, &s->trades[turn % 2], s->batch);
+            send_halos(
+                s, next,
+                (block_arrays){{block + batch_cells}, 1, batch_planes(s, left - s->batch_species)});
+        pad(s, &s->exchanges[turn % 2], s->batch);
         if (next)
-            hadvppm_mpi_nudge(next, &s->ranks, &s->place);
+            hadvppm_mpi_make_progress(next, &s->ranks, &s->place);
         lap(s, &s->timings.waiting);
         /* After a failure, a rank still sends the halos that its neighbours wait for. */
         if (status == HADVPPM_OK)
@@ -149,6 +156,10 @@ static hadvppm_status step_batches(hadvppm_mpi_solver *s, float *conc, int32_t s
         lap(s, &s->timings.packing);
     }
     return agree(s, status == HADVPPM_OK ? HADVPPM_OK : HADVPPM_DEVICE_ERROR);
+}
+
+static hadvppm_status step_in_place(hadvppm_mpi_solver *s, float *conc, int32_t species) {
+    return agree(s, computed(s, hadvppm_step(s->local, NULL, conc, species, s->mass)));
 }
 
 /* MPI_Allreduce need not give every rank the same bits. */
@@ -177,7 +188,8 @@ hadvppm_status hadvppm_mpi_step_for_fortran(hadvppm_mpi_solver *solver, const ha
     RETURN_ON_FAILURE(prepare(solver, &checked));
     if (species == 0)
         return HADVPPM_OK;
-    RETURN_ON_FAILURE(step_batches(solver, conc, species));
+    RETURN_ON_FAILURE(
+        (has_halos(&solver->place) ? step_batches : step_in_place)(solver, conc, species));
     return total_mass(solver, species, boundary_mass);
 }
 

@@ -3,6 +3,17 @@
 #include <stdio.h>
 #include <string.h>
 
+const char *hadvppm_mpi_last_error(void) { return hadvppm_message(); }
+
+hadvppm_status hadvppm_mpi_with_message(hadvppm_status status) {
+    if (status == HADVPPM_OK)
+        return status;
+    /* Linked statically, the two libraries share one message. */
+    char copy[LONGEST_MESSAGE];
+    (void)snprintf(copy, sizeof copy, "%s", hadvppm_last_error());
+    return hadvppm_fail(status, "%s", copy);
+}
+
 int hadvppm_mpi_is_running(void) {
     int started = 0, ended = 1;
     return MPI_Initialized(&started) == MPI_SUCCESS && MPI_Finalized(&ended) == MPI_SUCCESS &&
@@ -13,7 +24,7 @@ static hadvppm_status mpi_failure(int error) {
     char text[MPI_MAX_ERROR_STRING] = "";
     int length;
     (void)MPI_Error_string(error, text, &length);
-    return hadvppm_mpi_refuse(HADVPPM_DEVICE_ERROR, "MPI failed: %s", text);
+    return hadvppm_fail(HADVPPM_DEVICE_ERROR, "MPI failed: %s", text);
 }
 
 hadvppm_status hadvppm_mpi_join(team *ranks, MPI_Comm comm) {
@@ -41,13 +52,13 @@ void hadvppm_mpi_leave(team *ranks) {
 static hadvppm_status share_failure(team *ranks, int failed_rank, hadvppm_status own) {
     struct {
         hadvppm_status status;
-        char message[MESSAGE_BYTES];
+        char message[LONGEST_MESSAGE];
     } failure = {own, ""};
-    (void)snprintf(failure.message, sizeof failure.message, "%s", hadvppm_mpi_last_error());
+    (void)snprintf(failure.message, sizeof failure.message, "%s", hadvppm_message());
     const int error = MPI_Bcast(&failure, sizeof failure, MPI_BYTE, failed_rank, ranks->comm);
     if (error != MPI_SUCCESS)
         return mpi_failure(error);
-    return hadvppm_mpi_refuse(failure.status, "rank %d: %s", failed_rank, failure.message);
+    return hadvppm_fail(failure.status, "rank %d: %s", failed_rank, failure.message);
 }
 
 hadvppm_status hadvppm_mpi_agree_on(team *ranks, hadvppm_status own, const setting *settings,

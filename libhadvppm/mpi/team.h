@@ -1,8 +1,15 @@
-/* A solver's ranks, and how they come to agree. */
+/* A solver's ranks, and how they come to agree on success or on one failure. */
 #ifndef HADVPPM_MPI_TEAM_H
 #define HADVPPM_MPI_TEAM_H
 
-#include "refusal.h"
+#include "common/status.h"
+
+#include <hadvppm_mpi.h>
+
+#define BAD_ARGUMENT(...) hadvppm_fail(HADVPPM_BAD_ARGUMENT, __VA_ARGS__)
+
+/* For a call into libhadvppm, whose message becomes this library's. */
+hadvppm_status hadvppm_mpi_with_message(hadvppm_status status);
 
 typedef struct {
     MPI_Comm comm;

@@ -39,6 +39,14 @@ test(
   args: ['-n', '4', mpi_failures],
   kwargs: mpi_test + mixed[have_fake_gpu ? 'cuda' : 'cpu'],
 )
+static_failures = executable(
+  'static_failures',
+  'failures.c',
+  include_directories: mpi_include,
+  objects: libhadvppm_mpi.extract_all_objects(recursive: false),
+  dependencies: [test_support, hadvppm_static, mpi],
+)
+test('failure is collective, linked statically', mpiexec, args: ['-n', '4', static_failures], env: under_mpi, kwargs: mpi_test)
 
 if have_fortran and have_mpi_module
   world = shared_library('world', 'world.c', dependencies: mpi)

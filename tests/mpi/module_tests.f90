@@ -4,9 +4,9 @@ program mpi_module_tests
   use, intrinsic :: iso_c_binding, only: c_int
   use, intrinsic :: iso_fortran_env, only: real64
   use hadvppm_mod, only: hadvppm_bad_argument
-  use hadvppm_mpi_mod, only: hadvppm_mpi_backend, hadvppm_mpi_finalize, hadvppm_mpi_init, &
-    hadvppm_mpi_last_timings, hadvppm_mpi_solver, hadvppm_mpi_split, hadvppm_mpi_step, &
-    hadvppm_mpi_timings
+  use hadvppm_mpi_mod, only: hadvppm_mpi_backend, hadvppm_mpi_backend_reason, &
+    hadvppm_mpi_finalize, hadvppm_mpi_init, hadvppm_mpi_last_timings, hadvppm_mpi_solver, &
+    hadvppm_mpi_split, hadvppm_mpi_step, hadvppm_mpi_timings
   use stored_steps, only: check, check_mass, read_step, stored_step
   implicit none
 
@@ -53,6 +53,7 @@ program mpi_module_tests
                         s%dx(j:last_j), s%dy, s%map_scale(i:last_i, j:last_j), backend="scalar", &
                         mass_map_power=s%mass_map_power)
   call check(hadvppm_mpi_backend(solver) == "scalar", "the back end is the named one")
+  call check(hadvppm_mpi_backend_reason(solver) == "", "a named back end needs no reason")
 
   associate (conc => s%conc(i:last_i, j:last_j, :, :), u => s%u(i:last_i, j:last_j, :), &
              v => s%v(i:last_i, j:last_j, :), depth => s%depth(i:last_i, j:last_j, :))

@@ -22,13 +22,13 @@ static void check_steps(share *s) {
     hadvppm_mpi_finalize(solver);
 }
 
-/* The double is slow, so with it each count of sub-steps meets one arrangement. */
-static bool on_double(void) { return strcmp(tested_backend, "cuda") == 0; }
+/* The fake GPU is slow, so with it each count of sub-steps meets one arrangement. */
+static bool on_fake_gpu(void) { return strcmp(tested_backend, "cuda") == 0; }
 
 TEST(uneven_blocks_on_mixed_back_ends_equal_one_solver) {
     for (int32_t substeps = 1; substeps <= 4; substeps++)
         for (int variant = 0; variant < 6; variant++) {
-            if (on_double() && variant != substeps)
+            if (on_fake_gpu() && variant != substeps)
                 continue;
             note_case("%d sub-steps, variant %d", substeps, variant);
             share s = make_share(substeps, variant);
@@ -71,7 +71,35 @@ TEST(each_array_is_exchanged_once_and_the_hosts_messages_are_left_alone) {
         (b->nx + 4 * x_sides) * (b->ny + 4 * y_sides) - (uint64_t)b->nx * b->ny;
     CHECK(t.bytes_sent == halo_cells * b->nz * (3 + SPECIES) * sizeof(float));
     CHECK(t.messages_sent == ((1 + x_sides) * (1 + y_sides) - 1) * (1 + 3)); /* 3 batches */
-    CHECK(t.computation > 0 && t.packing > 0 && t.waiting > 0);
+    CHECK(t.computation > 0 && (t.packing > 0) == (ranks > 1) && t.waiting > 0);
+    hadvppm_mpi_finalize(solver);
+    free_share(&s);
+}
+
+TEST(timings_fill_an_older_or_a_newer_struct) {
+    share s = make_share(1, 0);
+    hadvppm_mpi_solver *solver = open_share(&s);
+    CHECK_OK(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL));
+    hadvppm_mpi_timings t[2] = {
+        {.size = offsetof(hadvppm_mpi_timings, bytes_sent), .bytes_sent = 7}, {.size = 7}};
+    CHECK_OK(hadvppm_mpi_last_timings(solver, t));
+    CHECK(t->size == offsetof(hadvppm_mpi_timings, bytes_sent));
+    CHECK(t->computation > 0 && t->bytes_sent == 7);
+    t->size = sizeof t;
+    CHECK_OK(hadvppm_mpi_last_timings(solver, t));
+    CHECK(t->bytes_sent != 7 && t[1].size == 0);
+    t->size = 0;
+    CHECK(hadvppm_mpi_last_timings(solver, t) == HADVPPM_BAD_ARGUMENT);
+    hadvppm_mpi_finalize(solver);
+    free_share(&s);
+}
+
+TEST(max_substeps_is_a_limit_at_any_rank_count) {
+    share s = make_share(1, 0);
+    hadvppm_mpi_solver *solver = open_share(&s);
+    s.flow.substeps = (const int32_t[]){1, 2};
+    CHECK(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL) == HADVPPM_BAD_FLOW);
+    check_block_is(&s, s.whole.conc);
     hadvppm_mpi_finalize(solver);
     free_share(&s);
 }
@@ -87,7 +115,7 @@ TEST(a_rank_takes_its_gpu_by_its_place_in_the_communicator) {
     CHECK_OK(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL));
     check_block_is(&s, s.whole.result);
     const char *expected = (ranks - 1 - rank) % 2 ? "cuda:1" : "cuda:0";
-    CHECK(!on_double() || strcmp(hadvppm_mpi_backend(solver), expected) == 0);
+    CHECK(!on_fake_gpu() || strcmp(hadvppm_mpi_backend(solver), expected) == 0);
     hadvppm_mpi_finalize(solver);
     free_share(&s);
 }

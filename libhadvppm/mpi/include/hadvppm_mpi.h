@@ -1,7 +1,8 @@
 /* hadvppm over MPI: one domain on many ranks, with the same bits at any rank count.
  *
  * Init, step and finalize are collective. If any rank refuses, all return the same status and that
- * rank's message, and no rank's conc has changed. */
+ * rank's message, and no rank's conc has changed. Only the thread that makes a call uses MPI, so
+ * MPI_THREAD_FUNNELED is enough when that is the main thread. */
 #ifndef HADVPPM_MPI_H
 #define HADVPPM_MPI_H
 
@@ -50,6 +51,8 @@ HADVPPM_API const char *hadvppm_mpi_last_error(void); /* this thread's latest fa
 
 /* This rank's back end, such as "avx2" or "cuda:1". */
 HADVPPM_API const char *hadvppm_mpi_backend(const hadvppm_mpi_solver *solver);
+/* As hadvppm_backend_reason. */
+HADVPPM_API const char *hadvppm_mpi_backend_reason(const hadvppm_mpi_solver *solver);
 
 typedef struct {
     size_t size;
