@@ -53,7 +53,9 @@ def includes_that_point_back() -> Iterator[str]:
     sources = tracked("*.c", "*.h", "*.cpp", "*.cu")
     for source in sources:
         allowed = [layer_of(source), *MAY_USE[layer_of(source)]]
-        for quote, name in re.findall(r'^\s*#\s*include\s*(["<])(.+?)[">]', source.read_text(), re.M):
+        for quote, name in re.findall(
+            r'^\s*#\s*include\s*(["<])(.+?)[">]', source.read_text(), re.M
+        ):
             places = [(ROOT / folder / name).resolve() for folder in [source.parent, *SEARCHED]]
             found = [path for path in places if path in sources][:1]
             if not found and quote == '"':  # through an include path of its own

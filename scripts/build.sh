@@ -93,7 +93,7 @@ compile() {
 }
 
 list_left_out() {
-    if grep -q . "$build/failed-parts.txt" "$build/left-out.txt"; then
+    if grep -q -s . "$build/failed-parts.txt" "$build/left-out.txt"; then
         echo "Left out (to add one, get or mend it, and delete $build):"
         sed -n 's/^./  &/p' "$build/failed-parts.txt" "$build/left-out.txt"
     fi

@@ -6,8 +6,8 @@ describe_machine() {
     echo "commit: $(git -C "$root" describe --always --dirty --abbrev=12 2>/dev/null || echo "not a git checkout")"
     echo "system: $(uname -srm)"
     echo "processor: $(lscpu | sed -n 's/^Model name: *//p' | head -n 1), $(nproc) cores"
-    sh "$root/kernels/gpu/cards.sh"
-    cat "$build/kernels/gpu/toolkits.txt"
+    sh "$root/kernels/gpu/cards.sh" | sed 's/^/card: /'
+    sed -n 's/^./toolkit: &/p' "$build/kernels/gpu/toolkits.txt"
     list_left_out
 }
 

@@ -20,7 +20,8 @@ download_tools() {
         python3 -m venv "$tools/venv" || return
         pip_python=$tools/venv/bin/python
     fi
-    "$pip_python" -m pip install --quiet --retries 1 --upgrade --target "$tools" 'meson>=1.6' ninja
+    # Not the latest: 1.13 cannot drive flang 19.
+    "$pip_python" -m pip install --quiet --retries 1 --upgrade --target "$tools" 'meson==1.9.*' ninja
 }
 
 find_tools() {

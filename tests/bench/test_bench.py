@@ -164,6 +164,16 @@ class Gpu(unittest.TestCase):
             ratio = row["seconds_per_step"] / whole["seconds_per_step"]
             self.assertAlmostEqual(row["ratio_to_whole"] / ratio, 1, 4)
 
+    def test_the_reason_is_given_when_auto_passes_over_a_card(self):
+        self.assertNotIn("backend_reason", report_of("--size", "9x9x1x1"))
+        for backend in [], ["--backend", "auto"]:
+            report = report_of("--size", "9x9x1x1", *backend, FAKE_GPU_NO_CODE="1")
+            self.assertIn("cuda", report["backend_reason"])
+
+    def test_fastest_gives_its_verdict(self):
+        report = report_of("--size", "9x9x2x1", "--backend", "fastest")
+        self.assertIn("is the fastest", report["backend_reason"])
+
     def test_a_step_files_transfers_as_text(self):
         done = bench("--transfers", VECTORS / "small_7x5.step")
         self.assertIn("% of limit", done.stdout)

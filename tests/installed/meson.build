@@ -1,10 +1,15 @@
 # These build afresh with every optional part, and pip needs its index.
-foreach name : ['prefix', 'wheel']
+foreach name, suite : {
+  'prefix': 'install',
+  'wheel': 'install',
+  'broken_compilers': 'install',
+  'old_compilers': 'old',
+}
   test(
-    'installed ' + name,
+    'installed: ' + name.replace('_', ' '),
     test_python,
     args: unittest + ('test_' + name),
-    suite: 'install',
+    suite: suite,
     workdir: meson.current_source_dir(),
     timeout: 900,
   )

@@ -1,28 +1,24 @@
-"""An installation serves its users once the checkout is gone. Needs every optional part."""
+"""An installation serves its users after it has moved, and the checkout is gone.
 
-import shlex
+Needs every optional part.
+"""
+
 import shutil
 
 import checkout
-from checkout import ROOT, attempt, run
-
-PUFF = "of the puff has left"
+from checkout import PUFF, ROOT, attempt, run
 
 
-class Prefix(checkout.FromACheckout):
+class Prefix(checkout.FromAPrefix):
     @classmethod
-    def install_from(cls, source):
-        cls.prefix = cls.work / "any prefix"
-        options = " ".join(["-Dauto_features=enabled", *checkout.FEW_ARCHITECTURES])
-        run(source / "run", "install", cls.prefix, BUILD_OPTIONS=options)
+    def setUpClass(cls):
+        super().setUpClass()
+        cls.install("-Dauto_features=enabled", *checkout.FEW_ARCHITECTURES)
 
-    def flags(self, *query):
-        folder = str(self.prefix / "lib" / "pkgconfig")
-        return shlex.split(run("pkg-config", "--cflags", "--libs", *query, PKG_CONFIG_PATH=folder))
-
-    def assert_builds_and_runs(self, compiler, example, *flags):
-        run(compiler, ROOT / "examples" / example, *flags, "-lm", "-o", "puff", cwd=self.work)
-        self.assertIn(PUFF, run(self.work / "puff"))
+    def test_no_file_names_the_first_place(self):
+        files = [path for path in self.prefix.rglob("*") if path.is_file()]
+        self.assertGreater(len(files), 20)
+        self.assertEqual([path for path in files if b"first place" in path.read_bytes()], [])
 
     def test_c_through_pkg_config(self):
         self.assert_builds_and_runs("cc", "puff.c", *self.flags("hadvppm"))
@@ -51,10 +47,9 @@ class Prefix(checkout.FromACheckout):
             self.assertIn(PUFF, run(project / f"puff_{name}"))
 
     def test_the_benchmark_runs_and_finds_the_gpu_modules(self):
-        bench = [self.prefix / "bin" / "hadvppm-bench", "--size", "8x8x1x1"]
-        self.assertIn("scalar", run(*bench))
+        self.assertRegex(self.benchmark("cpu"), "scalar .* yes")
         for vendor in ["cuda", "hip"]:
-            self.assert_module_answered(vendor, attempt(*bench, "--backend", vendor).stdout)
+            self.assert_module_answered(vendor, self.benchmark(vendor))
 
     def test_the_patcher_points_a_model_at_the_prefix(self):
         model = shutil.copytree(ROOT / "tests" / "camx" / "model", self.work / "model")

@@ -1,5 +1,6 @@
-"""A wheel, built from the sdist, works in a clean environment. Needs nvcc and hipcc."""
+"""A wheel, built from the sdist, works in a clean environment. Needs hipcc."""
 
+import shutil
 import sys
 
 import checkout
@@ -17,15 +18,19 @@ with hadvppm.Solver(step.u.shape, **grid, backend=sys.argv[2]) as solver:
 
 class Wheel(checkout.FromACheckout):
     @classmethod
-    def install_from(cls, source):
+    def setUpClass(cls):
+        super().setUpClass()
+        source = cls.source
         author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
         for command in [["init"], ["add", "."], [*author, "commit", "--message=test"]]:
             run("git", *command, cwd=source)
-        options = [f"-Csetup-args={option}" for option in checkout.FEW_ARCHITECTURES]
+        chosen = ["-Dcuda=disabled", *checkout.FEW_ARCHITECTURES]
+        options = [f"-Csetup-args={option}" for option in chosen]
         run(sys.executable, "-m", "build", *options, cwd=source)
         run(sys.executable, "-m", "venv", cls.work / "venv")
         cls.python = cls.work / "venv" / "bin" / "python"
         run(cls.python, "-m", "pip", "install", *source.glob("dist/*.whl"))
+        shutil.rmtree(source)
 
     def replay(self, backend):
         step = ROOT / "tests" / "vectors" / "plumes.step"
@@ -34,9 +39,9 @@ class Wheel(checkout.FromACheckout):
     def test_a_step_gives_camxs_bits(self):
         self.assertIn("same bits: True", self.replay("cpu"))
 
-    def test_the_gpu_modules_are_found(self):
-        for vendor in ["cuda", "hip"]:
-            self.assert_module_answered(vendor, self.replay(vendor))
+    def test_a_gpu_module_is_there_unless_it_was_left_out(self):
+        self.assert_module_answered("hip", self.replay("hip"))
+        self.assertIn("not in this build", self.replay("cuda"))
 
     def test_it_is_marked_as_typed(self):
         self.assertTrue(list(self.work.glob("venv/lib/*/site-packages/hadvppm/py.typed")))
