@@ -32,7 +32,7 @@ TEST(eight_batches_are_in_flight) {
     hadvppm_solver *solver = open_with_room(&c.step, 8);
     fake_gpu.most_queued_kernels = 0;
     check_step(solver, &c.step);
-    CHECK(fake_gpu.most_queued_kernels >= 8 * 3 && fake_gpu.streams == 8);
+    CHECK(fake_gpu.most_queued_kernels >= 24 /* three for each */ && fake_gpu.streams == 8);
     hadvppm_finalize(solver);
     free_case(&c);
 }

@@ -111,9 +111,9 @@ __global__ void __launch_bounds__(SWEEP_THREADS, LEAST_RESIDENT) sweep(const Bat
     __shared__ StripTotal totals[STRIPS_PER_BLOCK];
     const index_range owned = direction == X ? grid.owned_rows : grid.owned_columns;
     if (lane == 0)
-        totals[slot] = {spare ? nullptr
-                              : strip_mass_of(a, plane, direction) + strip * MASSES_PER_SWEEP,
-                        {max(owned.first - first_line, 0), min(owned.end - first_line, lines)}};
+        totals[slot] = {
+            spare ? nullptr : strip_mass_of(a, plane, direction) + size_t(strip) * MASSES_PER_SWEEP,
+            {max(owned.first - first_line, 0), min(owned.end - first_line, lines)}};
     for (double &mass : masses[slot][lane])
         mass = 0;
     float *origin =
