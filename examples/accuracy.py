@@ -23,9 +23,13 @@ def draw_fields(path: Path, fields: dict[str, Field]) -> None:
 def draw_convergence(path: Path) -> None:
     sizes = np.array([32, 64, 128, 256, 512])
     figure, axis = plt.subplots(figsize=(5, 3.6), layout="constrained")
-    for name, shape in {"smooth hill": cases.hill, "sharp disc": cases.disc}.items():
-        errors = np.array([cases.error_after_translation(shape, int(size)) for size in sizes])
-        order = -np.polyfit(np.log(sizes), np.log(errors), 1)[0]
+    for name, shape, map_scale in [
+        ("smooth hill", cases.hill, 1),
+        ("the hill at map scale 1.1", cases.hill, 1.1),
+        ("sharp disc", cases.disc, 1),
+    ]:
+        errors = [cases.error_after_translation(shape, int(size), map_scale) for size in sizes]
+        order = np.log2(errors[-2] / errors[-1])
         axis.loglog(sizes, errors, "o-", label=f"{name}: order {order:.1f}")
         print(f"{name}: order {order:.1f}, errors", *(f"{error:.1e}" for error in errors))
     axis.set(xlabel="cells along a side", ylabel="mean absolute error")
@@ -33,6 +37,19 @@ def draw_convergence(path: Path) -> None:
     axis.set_xticks([], minor=True)
     axis.legend()
     figure.savefig(path, dpi=90)
+
+
+def print_limits() -> None:
+    whole = cases.rotated(cases.cone(), 1)
+    mass = np.sum(whole - 1, dtype=np.float64)
+    for halo in 1, 2, 3, 4:
+        error = cases.rotated_in_halves(cases.cone(), halo) - whole
+        gained = error.sum(dtype=np.float64) / mass
+        print(f"halo {halo}: largest error {abs(error).max():.2g}, mass gained {gained:.1e}")
+    for map_scale in 1, 1.1, 1.5, 2:
+        field = cases.hill_on_a_map(map_scale)
+        print(f"a hill at map scale {map_scale}: from {field.min():.3g} to {field.max():.3g}")
+    print(f"a cell drained from both sides: {cases.drained_cell():.3g}")
 
 
 def main() -> None:
@@ -47,7 +64,7 @@ def main() -> None:
     swirl = {"start": cases.cone(), "stretched": stretched, "flow reversed": restored}
     draw_fields(folder / "swirl.png", swirl)
     draw_convergence(folder / "convergence.png")
-    print(f"a cell drained from both sides: {cases.drained_cell():.3g}")
+    print_limits()
 
 
 if __name__ == "__main__":

@@ -16,13 +16,15 @@ ROW, COLUMN = np.indices((CELLS, CELLS))
 DISTANCE = np.hypot(COLUMN - 50, ROW - 75)
 
 
-def advected(start: Field, u: ArrayLike, v: ArrayLike, dt: float, steps: int) -> Field:
-    conc = start[np.newaxis].copy()
-    winds = [np.broadcast_to(wind, conc.shape).astype(np.float32) for wind in (u, v)]
-    with hadvppm.Solver(conc.shape, dx=1, dy=1) as solver:
+def advected(
+    start: Field, u: ArrayLike, v: ArrayLike, dt: float, steps: int, map_scale: float = 1
+) -> Field:
+    conc = start.copy()
+    with hadvppm.Solver(conc.shape, dx=1, dy=1, map_scale=map_scale) as solver:
+        solver.prepare(u, v, depth=1, dt=dt, substeps=1)
         for _ in range(steps):
-            solver.step(conc, winds[0], winds[1], depth=1, dt=dt, substeps=1)
-    return conc.reshape(start.shape)
+            solver.step(conc)
+    return conc
 
 
 def cone() -> Field:
@@ -56,11 +58,39 @@ def disc(distance: Coordinates) -> Coordinates:
     return (distance < 0.15).astype(np.float64)
 
 
-def error_after_translation(shape: Callable[[Coordinates], Coordinates], cells: int) -> float:
+def error_after_translation(
+    shape: Callable[[Coordinates], Coordinates], cells: int, map_scale: float = 1
+) -> float:
     """The shape moves a quarter of the way along the diagonal, at Courant number 0.25."""
     y, x = (np.indices((cells, cells)) + 0.5) / cells
     start, exact = (shape(np.hypot(x - centre, y - centre)) for centre in (0.375, 0.625))
-    return float(np.mean(abs(advected(start.astype(np.float32), 1, 1, 0.25, cells) - exact)))
+    wind = 1 / map_scale  # one cell in unit time, since a cell is 1 / map_scale long
+    result = advected(start.astype(np.float32), wind, wind, 0.25, cells, map_scale)
+    return float(np.mean(abs(result - exact)))
+
+
+def rotated_in_halves(start: Field, halo: int) -> Field:
+    """One turn as two subdomains, west and east, whose halos are filled before each step."""
+    cut = CELLS // 2
+    u, v = np.asarray([0.1 * (ROW - 50), -0.1 * (COLUMN - 50)], dtype=np.float32)
+    west, east = np.s_[:, : cut + halo], np.s_[:, cut - halo :]
+    conc = start.copy()
+    with (
+        hadvppm.Solver(conc[west].shape, dx=1, dy=1, halo=(0, halo, 0, 0)) as in_west,
+        hadvppm.Solver(conc[east].shape, dx=1, dy=1, halo=(halo, 0, 0, 0)) as in_east,
+    ):
+        for _ in range(STEPS_PER_TURN):
+            halves = conc[west].copy(), conc[east].copy()
+            in_west.step(halves[0], u[west], v[west], depth=1, dt=0.1, substeps=1)
+            in_east.step(halves[1], u[east], v[east], depth=1, dt=0.1, substeps=1)
+            conc = np.hstack([halves[0][:, :cut], halves[1][:, halo:]])
+    return conc
+
+
+def hill_on_a_map(map_scale: float) -> Field:
+    """A hill of height 1, moved 50 cells along the diagonal at the automatic sub-steps' limit."""
+    start = hill(np.hypot(COLUMN - 25, ROW - 25) / CELLS).astype(np.float32)
+    return advected(start, 1, 1, 0.5, round(100 / map_scale), map_scale)
 
 
 def drained_cell() -> float:
