@@ -43,5 +43,9 @@ class Wheel(checkout.FromACheckout):
         self.assert_module_answered("hip", self.replay("hip"))
         self.assertIn("not in this build", self.replay("cuda"))
 
+    def test_the_command_that_draws_names_what_it_lacks(self):
+        said = attempt(self.python.with_name("hadvppm-plot"), "report.json").stdout
+        self.assertIn("pip install matplotlib", said)
+
     def test_it_is_marked_as_typed(self):
         self.assertTrue(list(self.work.glob("venv/lib/*/site-packages/hadvppm/py.typed")))

@@ -13,6 +13,7 @@ endif
 python_env = {
   'PYTHONPATH': meson.project_source_root() / 'bindings' / 'python',
   'HADVPPM_LIBRARY': libhadvppm.full_path(),
+  'BENCH': bench.full_path(),
 }
 pytest = ['-B', '-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider']
 test(
@@ -20,7 +21,7 @@ test(
   test_python,
   args: pytest + [meson.current_source_dir(), '--ignore', files('test_device_arrays.py')],
   env: python_env + {'HADVPPM_BACKEND': 'cpu'},
-  depends: libhadvppm,
+  depends: [libhadvppm, bench],
   suite: 'python',
   kwargs: usual,
 )
@@ -28,9 +29,9 @@ if have_fake_gpu
   test(
     'Python package on the fake GPU',
     test_python,
-    args: pytest + files('test_solver.py', 'test_horizontal.py', 'test_device_arrays.py'),
+    args: pytest + files('test_solver.py', 'test_horizontal.py', 'test_device_arrays.py', 'test_plot_benchmark.py'),
     env: python_env + on_fake_gpu + {'HADVPPM_BACKEND': 'cuda'},
-    depends: [libhadvppm, fake_gpu_parts],
+    depends: [libhadvppm, bench, fake_gpu_parts],
     suite: 'python',
     kwargs: usual,
   )

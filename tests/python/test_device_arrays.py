@@ -179,7 +179,7 @@ def test_an_input_may_not_be_part_of_conc(solver, step):
 
 def test_work_on_the_cpu_takes_no_array_on_the_gpu(solver, step):
     conc = ByInterface(step.conc)
-    with pytest.raises(hadvppm.BadArgumentError, match='backend="cuda"'):
+    with pytest.raises(hadvppm.BadArgumentError, match="needs a GPU"):
         hadvppm.Solver(solver.shape, dx=1, dy=1, backend="cpu").step(conc, 0, 0, 1, 1)
     with pytest.raises(hadvppm.BadArgumentError, match="needs it on the host"):
         solver.advect_vertically(conc, dt=1, depth=1, entrainment=0, above=1)

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -20,6 +21,13 @@ def test_a_cell_drained_from_both_sides_goes_negative():
     assert accuracy_cases.drained_cell() == 1 - 2 * 0.75
 
 
+def test_only_a_halo_of_four_gives_the_undivided_result():
+    whole = accuracy_cases.rotated(accuracy_cases.cone(), turns=1)
+    for halo in 3, 4:
+        halves = accuracy_cases.rotated_in_halves(accuracy_cases.cone(), halo)
+        assert np.array_equal(halves, whole) == (halo == 4)
+
+
 def run_example(name, *arguments):
     for module in ["matplotlib", "netCDF4", "tqdm"]:
         pytest.importorskip(module)
@@ -28,9 +36,35 @@ def run_example(name, *arguments):
 
 
 def test_the_accuracy_example_draws_the_manuals_pictures(tmp_path):
-    assert "smooth hill: order 2" in run_example("accuracy.py", tmp_path).stdout
+    printed = run_example("accuracy.py", tmp_path).stdout
+    assert "smooth hill: order 2" in printed and "map scale 1.1: order 1" in printed
     drawn = {path.name for path in tmp_path.iterdir()}
     assert drawn == {"cone.png", "convergence.png", "cylinder.png", "swirl.png"}
+
+
+def test_the_plumes_budget_closes(tmp_path):
+    run = run_example("plume.py", "--output", tmp_path / "plume.png")
+    emitted, *parts = map(float, re.findall(r"(\S+) kg", run.stdout))
+    assert emitted == 100 * 2 * 3600 / 1000
+    assert len(parts) == 4 and min(parts) > emitted / 100
+    assert sum(parts) == pytest.approx(emitted, rel=2e-5)
+    assert (tmp_path / "plume.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_chart_of_gains_reads_its_table(tmp_path):
+    pytest.importorskip("matplotlib")
+    import camx_gains
+
+    page = tmp_path / "page.md"
+    page.write_text(
+        "| run | files |\n|---|---|\n| inert | equal |\n\n"
+        "| run | version | stock, s | gain |\n|---|---|---|---|\n"
+        "| inert | 6.00 | 9 | **4.5x** |\n| `--osat 20` | 7.20 | 8 | 2x |"
+    )
+    gains = camx_gains.read_gains(page)
+    assert gains == {("inert", "6.00"): 4.5, ("--osat 20", "7.20"): 2}
+    camx_gains.draw(gains, tmp_path / "gains.png")
+    assert (tmp_path / "gains.png").read_bytes().startswith(b"\x89PNG")
 
 
 @pytest.fixture

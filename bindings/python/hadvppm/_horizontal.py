@@ -130,11 +130,6 @@ class HorizontalAdvection:
 
     def _gather_on_gpu(self, given: Arguments, flow: _raw.Flow | None, uploads: ExitStack) -> int:
         """Sends up the fields that are on the host. Returns a stream on which all are ready."""
-        if not self._handle.ask(library.hadvppm_on_gpu):
-            raise BadArgumentError(
-                f"{next(iter(given.streams))} is on a GPU, but the solver is on the CPU; "
-                'make it with backend="cuda" or backend="hip"'
-            )
         for name in (given.arrays.keys() & FLOW_FIELDS) - given.streams.keys():
             setattr(flow, name, self._handle.upload(given.arrays[name], uploads))
         named = [stream for stream in given.streams.values() if stream is not None]
