@@ -3,8 +3,8 @@
 
 #include <dirent.h>
 #include <stdio.h>
-#ifdef WITH_DOUBLE
-#include "double.h"
+#ifdef WITH_FAKE_GPU
+#include "fake_gpu.h"
 #endif
 
 enum { CULPRIT = 2, SPECIES = 5 };
@@ -116,18 +116,30 @@ TEST(one_ranks_bad_step_changes_nothing_and_leaves_the_solver_usable) {
     free_share(&s);
 }
 
-#ifdef WITH_DOUBLE
+#ifdef WITH_FAKE_GPU
+TEST(a_card_that_pins_nothing_still_steps) {
+    share s = make_share(1, 1);
+    s.options.backend = "cuda";
+    setenv("FAKE_GPU_PINS", "0", 1);
+    hadvppm_mpi_solver *solver = open_share(&s);
+    unsetenv("FAKE_GPU_PINS");
+    CHECK(fake_gpu.registrations == 0);
+    CHECK_OK(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL));
+    check_block_is(&s, s.whole.result);
+    hadvppm_mpi_finalize(solver);
+    free_share(&s);
+}
+
 TEST(a_full_card_changes_nothing_and_a_late_device_error_reaches_every_rank) {
     share s = make_share(1, 1);
     s.options.backend = rank == CULPRIT ? "cuda" : "cpu";
     hadvppm_mpi_solver *solver = open_share(&s);
     CHECK_OK(hadvppm_mpi_step(solver, &s.flow, NULL, 0, NULL));
-    STEP_REFUSED(the_double.device_limit = the_double.device_bytes + 1, HADVPPM_NO_MEMORY,
-                 "rank 2");
-    the_double.device_limit = 0;
-    const long before = the_double.calls;
+    STEP_REFUSED(fake_gpu.device_limit = fake_gpu.device_bytes + 1, HADVPPM_NO_MEMORY, "rank 2");
+    fake_gpu.device_limit = 0;
+    const long before = fake_gpu.calls;
     CHECK_OK(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL));
-    the_double.failing_call = the_double.calls + (the_double.calls - before) / 2;
+    fake_gpu.failing_call = fake_gpu.calls + (fake_gpu.calls - before) / 2;
     check_all_refuse(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL), HADVPPM_DEVICE_ERROR,
                      "rank 2: cuda could not");
     hadvppm_mpi_finalize(solver);

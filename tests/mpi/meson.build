@@ -14,10 +14,10 @@ under_mpi = {
 }
 mpi_test = usual + {'suite': 'mpi', 'is_parallel': false, 'timeout': 200}
 mixed = {'cpu': {'env': under_mpi}}
-double_link = {}
+fake_gpu_link = {}
 if have_fake_gpu
   mixed += {'cuda': {'env': under_mpi + on_fake_gpu, 'depends': fake_gpu_parts}}
-  double_link = {'c_args': '-DWITH_DOUBLE', 'link_with': double_runtime, 'include_directories': double_include}
+  fake_gpu_link = {'c_args': '-DWITH_FAKE_GPU', 'link_with': fake_gpu_runtime, 'include_directories': fake_gpu_include}
 endif
 
 mpi_results = executable('results', 'results.c', dependencies: [test_support, hadvppm_mpi])
@@ -32,7 +32,7 @@ foreach backend, settings : mixed
   endforeach
 endforeach
 
-mpi_failures = executable('failures', 'failures.c', dependencies: [test_support, hadvppm_mpi], kwargs: double_link)
+mpi_failures = executable('failures', 'failures.c', dependencies: [test_support, hadvppm_mpi], kwargs: fake_gpu_link)
 test(
   'failure is collective',
   mpiexec,
