@@ -8,6 +8,7 @@ kernel_sources = status_source + files(
   'cpu/threads.c',
   'reference/diffusion.c',
   'reference/horizontal.c',
+  'reference/tracers.c',
   'reference/vertical.c',
 )
 

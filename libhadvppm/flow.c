@@ -3,6 +3,7 @@
 #include "flow.h"
 
 #include "common/sized.h"
+#include "common/sweep_order.h"
 #include "ranges.h"
 
 #include <math.h>
@@ -151,8 +152,15 @@ static hadvppm_status check_layers(hadvppm_solver *solver, const int32_t *subste
 }
 
 static hadvppm_status check_fields(const hadvppm_flow *flow, int32_t layers) {
-    REQUIRE_POINTER(flow->u);
-    REQUIRE_POINTER(flow->v);
+    if (flow->order < HADVPPM_ORDER_XY || flow->order > HADVPPM_ORDER_ALTERNATING)
+        return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "order is %d; it must be a HADVPPM_ORDER_ value",
+                            flow->order);
+    if (flow->reserved)
+        return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "the flow's reserved field must be 0");
+    if (sweeps_axis(flow->order, X_AXIS))
+        REQUIRE_POINTER(flow->u);
+    if (sweeps_axis(flow->order, Y_AXIS))
+        REQUIRE_POINTER(flow->v);
     REQUIRE_POINTER(flow->depth);
     if (!isfinite(flow->dt) || !(flow->dt > 0))
         return hadvppm_fail(HADVPPM_BAD_FLOW, "dt is %g; it must be finite and positive", flow->dt);
@@ -169,9 +177,16 @@ hadvppm_status hadvppm_accept_flow(hadvppm_solver *solver, const open_backend *w
     hadvppm_flow f;
     RETURN_ON_FAILURE(READ_SIZED(hadvppm_flow, depth, &f, flow));
     RETURN_ON_FAILURE(check_fields(&f, solver->grid.nz));
-    solver->given =
-        (flow_fields){++solver->flows_seen, f.dt, solver->given.substeps, f.u, f.v, f.depth,
-                      job->where.on_device};
+    if (is_gpu(worker) && f.order != HADVPPM_ORDER_XY)
+        return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "a GPU sweeps only in the order xy");
+    solver->given = (flow_fields){.serial = ++solver->flows_seen,
+                                  .dt = f.dt,
+                                  .substeps = solver->given.substeps,
+                                  .u = sweeps_axis(f.order, X_AXIS) ? f.u : NULL,
+                                  .v = sweeps_axis(f.order, Y_AXIS) ? f.v : NULL,
+                                  .depth = f.depth,
+                                  .on_device = job->where.on_device,
+                                  .order = f.order};
     RETURN_ON_FAILURE(note_status(
         solver, worker->calls->survey(worker->state, &solver->given, job, solver->rows)));
     const hadvppm_status status = check_layers(solver, f.substeps);

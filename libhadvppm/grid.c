@@ -28,6 +28,16 @@ static hadvppm_status check_shape(const hadvppm_grid *g) {
         if (g->halo[side] < 0)
             return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "halo[%d] is %d; a halo cannot be negative",
                                 side, g->halo[side]);
+    for (int side = 0; side < SIDES; side++) {
+        const int axis = side < SOUTH ? X_AXIS : Y_AXIS;
+        if (g->periodic[axis] != 0 && g->periodic[axis] != 1)
+            return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "periodic[%d] is %d; it must be 0 or 1", axis,
+                                g->periodic[axis]);
+        if (g->periodic[axis] && g->halo[side])
+            return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
+                                "halo[%d] is %d, but %s is periodic; a periodic side has no halo",
+                                side, g->halo[side], axis == X_AXIS ? "x" : "y");
+    }
     if (cells_not_owned(g->halo[WEST]) >= g->nx - cells_not_owned(g->halo[EAST]) ||
         cells_not_owned(g->halo[SOUTH]) >= g->ny - cells_not_owned(g->halo[NORTH]))
         return hadvppm_fail(
@@ -36,12 +46,17 @@ static hadvppm_status check_shape(const hadvppm_grid *g) {
     return HADVPPM_OK;
 }
 
-static index_range swept(int32_t n, int32_t low_halo, int32_t high_halo) {
-    return (index_range){low_halo ? 0 : 1, high_halo ? n : n - 1};
+static bool at_edge(const hadvppm_grid *g, int side) {
+    return !g->halo[side] && !g->periodic[side < SOUTH ? X_AXIS : Y_AXIS];
 }
 
-static index_range owned(int32_t n, int32_t low_halo, int32_t high_halo) {
-    return (index_range){cells_not_owned(low_halo), n - cells_not_owned(high_halo)};
+static index_range swept(const hadvppm_grid *g, int32_t n, int low_side) {
+    return (index_range){at_edge(g, low_side), n - at_edge(g, low_side + 1)};
+}
+
+static index_range owned(const hadvppm_grid *g, int32_t n, int low_side) {
+    const index_range all = swept(g, n, low_side);
+    return (index_range){all.first + g->halo[low_side], all.end - g->halo[low_side + 1]};
 }
 
 static hadvppm_status copy_lengths(checked_grid *grid, const hadvppm_grid *given) {
@@ -86,11 +101,12 @@ hadvppm_status hadvppm_copy_grid(checked_grid *grid, const hadvppm_grid *given,
         .ny = g.ny,
         .nz = g.nz,
         .plane = (size_t)g.nx * (size_t)g.ny,
-        .at_edge = {!g.halo[WEST], !g.halo[EAST], !g.halo[SOUTH], !g.halo[NORTH]},
-        .swept_rows = swept(g.ny, g.halo[SOUTH], g.halo[NORTH]),
-        .swept_columns = swept(g.nx, g.halo[WEST], g.halo[EAST]),
-        .owned_rows = owned(g.ny, g.halo[SOUTH], g.halo[NORTH]),
-        .owned_columns = owned(g.nx, g.halo[WEST], g.halo[EAST]),
+        .at_edge = {at_edge(&g, WEST), at_edge(&g, EAST), at_edge(&g, SOUTH), at_edge(&g, NORTH)},
+        .periodic = {g.periodic[X_AXIS], g.periodic[Y_AXIS]},
+        .swept_rows = swept(&g, g.ny, SOUTH),
+        .swept_columns = swept(&g, g.nx, WEST),
+        .owned_rows = owned(&g, g.ny, SOUTH),
+        .owned_columns = owned(&g, g.nx, WEST),
         .origin = {g.origin[0], g.origin[1]},
         .dy = g.dy,
         .mass_map_power = mass_map_power,

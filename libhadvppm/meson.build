@@ -11,6 +11,7 @@ core_sources = kernel_sources + files(
   'solver.c',
   'step.c',
   'step_file.c',
+  'tracers.c',
   'vertical.c',
 )
 gpu_absent = files('gpu_absent.c')

@@ -2,6 +2,7 @@
 #include "flow.h"
 #include "guarded.h"
 #include "job.h"
+#include "tracers.h"
 
 #include <string.h>
 
@@ -39,9 +40,24 @@ GUARDED hadvppm_status step(hadvppm_solver *solver, const hadvppm_flow *flow, tr
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
                             "flow is a null pointer, and none is prepared; pass a flow, or call "
                             "hadvppm_prepare first");
+    else if (solver->prepared.on_device && !is_gpu(worker))
+        return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
+                            "only the CPU does this work, and the prepared flow is on the device; "
+                            "pass a flow on the host");
     job.flow_is_new = flow != NULL;
     job.flow = flow ? &solver->given : &solver->prepared;
     return hadvppm_run_job(solver, worker, &job);
+}
+
+GUARDED hadvppm_status step_with_tracers(hadvppm_solver *solver, const hadvppm_flow *flow,
+                                         transport_job job, const hadvppm_tracers *tracers) {
+    hadvppm_tracers checked;
+    if (tracers) {
+        REQUIRE_POINTER(solver);
+        RETURN_ON_FAILURE(hadvppm_accept_tracers(&solver->grid, job.species, tracers, &checked));
+        job.tracers = checked.classes && checked.class_start[checked.classes] ? &checked : NULL;
+    }
+    return step(solver, flow, job);
 }
 
 hadvppm_status hadvppm_prepare(hadvppm_solver *solver, const hadvppm_flow *flow,
@@ -57,6 +73,13 @@ hadvppm_status hadvppm_prepare_device(hadvppm_solver *solver, const hadvppm_flow
 hadvppm_status hadvppm_step(hadvppm_solver *solver, const hadvppm_flow *flow, float *conc,
                             int32_t species, double *boundary_mass) {
     RETURN_GUARDED(step(solver, flow, step_of(conc, species, boundary_mass, ON_HOST)));
+}
+
+hadvppm_status hadvppm_step_with_tracers(hadvppm_solver *solver, const hadvppm_flow *flow,
+                                         float *conc, int32_t species, double *boundary_mass,
+                                         const hadvppm_tracers *tracers) {
+    const transport_job job = step_of(conc, species, boundary_mass, ON_HOST);
+    RETURN_GUARDED(step_with_tracers(solver, flow, job, tracers));
 }
 
 hadvppm_status hadvppm_step_device(hadvppm_solver *solver, const hadvppm_flow *flow, float *conc,

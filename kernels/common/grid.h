@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 enum { WEST, EAST, SOUTH, NORTH, SIDES };
+enum { X_AXIS, Y_AXIS, AXES };
 
 /* Indices first to end - 1. */
 typedef struct {
@@ -19,7 +20,7 @@ typedef struct {
 typedef struct {
     int32_t nx, ny, nz;
     size_t plane; /* from one layer to the next: nx * ny, or more if rows are skipped */
-    bool at_edge[SIDES];
+    bool at_edge[SIDES], periodic[AXES];
     index_range swept_rows, swept_columns; /* by the x sweep, and by the y sweep */
     index_range owned_rows, owned_columns;
     int32_t origin[2];
@@ -33,13 +34,14 @@ KERNEL_INLINE bool in_range(index_range range, int32_t index) {
 }
 
 KERNEL_INLINE index_range u_read(const checked_grid *grid, int32_t row) {
-    const index_range columns = {0, in_range(grid->swept_rows, row) ? grid->nx - 1 : 0};
+    const int32_t faces = grid->periodic[X_AXIS] ? grid->nx : grid->nx - 1;
+    const index_range columns = {0, in_range(grid->swept_rows, row) ? faces : 0};
     return columns;
 }
 
 KERNEL_INLINE index_range v_read(const checked_grid *grid, int32_t row) {
     const index_range none = {0, 0};
-    return row < grid->ny - 1 ? grid->swept_columns : none;
+    return row < grid->ny - 1 || grid->periodic[Y_AXIS] ? grid->swept_columns : none;
 }
 
 /* For depth and map scale. */

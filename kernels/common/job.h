@@ -3,10 +3,11 @@
 #define HADVPPM_COMMON_JOB_H
 
 #include "common/grid.h"
+#include "hadvppm.h"
 
 /* Each has a grain, which must stay together when threads or batches split the work. */
 typedef enum {
-    HORIZONTAL_STEP,    /* a plane: one layer of one species */
+    HORIZONTAL_STEP,    /* a plane: one layer of one species; with tracers, a whole layer */
     VERTICAL_ADVECTION, /* a column of one species, with its sensitivities */
     DIFFUSION,          /* the same, and then a plane */
     OPERATORS
@@ -24,8 +25,9 @@ typedef struct {
     uint64_t serial; /* tells one solver's flows apart; never 0 */
     float dt;
     int32_t *substeps;
-    const float *u, *v, *depth;
+    const float *u, *v, *depth; /* a wind that is not swept is NULL */
     bool on_device;
+    int32_t order;
 } flow_fields;
 
 /* The extremes of the values that a step reads in one row of one layer, as float bits: as signed
@@ -44,7 +46,8 @@ typedef struct {
 
     /* The operator's own inputs. */
     const flow_fields *flow;
-    bool flow_is_new; /* it was surveyed for this job, whose timings include that */
+    bool flow_is_new;               /* it was surveyed for this job, whose timings include that */
+    const hadvppm_tracers *tracers; /* NULL unless there is at least one */
     const struct column_inputs *columns;
 } transport_job;
 

@@ -2,46 +2,99 @@
 #ifndef HADVPPM_CPU_HORIZONTAL_H
 #define HADVPPM_CPU_HORIZONTAL_H
 
-#include "cpu/sweep_x.h"
-#include "cpu/sweep_y.h"
+#include "cpu/edge_mass.h"
+#include "cpu/flats.h"
+#include "cpu/tracer_sweep.h"
 
 /* A prime, so that the samples seldom keep to a few columns. */
 enum { PLANE_SAMPLE_SPACING = 509 };
 
-static size_t step_scratch_bytes(const checked_grid *grid) {
+static size_t step_scratch_bytes(const checked_grid *grid, int32_t classes) {
     arena counter = {0};
-    take_x_sweep(&counter, grid);
-    take_y_sweep(&counter, grid);
+    const layer_sweeps layer = take_sweeps(&counter, grid);
+    take_class_sums(&counter, &layer, classes);
     return (size_t)counter.used * sizeof(float);
 }
 
-KERNEL_INLINE void advect_plane(products how, const x_sweep *x, const y_sweep *y,
-                                const checked_grid *grid, int32_t substeps, float *plane,
-                                double mass[MASSES_PER_SPECIES]) {
-    for (int32_t substep = 0; substep < substeps; substep++)
-        sweep_x(how, x, grid, plane, mass);
-    for (int32_t substep = 0; substep < substeps; substep++)
-        sweep_y(how, y, grid, plane, mass);
+/* sink is NULL in a step without tracers. */
+KERNEL_INLINE void sweep_plane(products how, const class_sink *sink, const layer_sweeps *layer,
+                               sweep_run run, plane_pair planes, double *mass) {
+    const sweep *const along = &layer->along[run.axis];
+    const strip_shape shape = along->shape;
+    edge_mass sums[2] = {0};
+    for (int32_t strip = 0; strip < shape.strips; strip++) {
+        const stretch s = {open_strip(&shape, strip, planes.now, layer->buffers),
+                           faces_of(along, strip), shape.length,
+                           sink ? layer->buffers[FLUX_BUFFER] : NULL,
+                           after_strip(&shape, strip, planes)};
+        for (int32_t substep = 0; substep < run.substeps; substep++) {
+            if (substep)
+                fill_ghosts(&shape, (lanes *)s.c.first);
+            if (sink)
+                add_to_classes(sink, &shape, strip, s.c, false);
+            const end_transports ends = walk_between_flats(how, &s);
+            if (sink)
+                add_to_classes(sink, &shape, strip, view_of(s.fluxes), true);
+            add_end_transport(sums, 0, ends.first, &along->ends[strip], layer->grid);
+            add_end_transport(sums, 1, ends.last, &along->ends[strip], layer->grid);
+        }
+        close_strip(&shape, strip, planes.now, s.c);
+    }
+    add_edge_mass(mass, layer->grid, run.axis, sums);
+}
+
+KERNEL_INLINE plane_pair planes_at(const checked_grid *grid, float *first, int32_t n,
+                                   int32_t count) {
+    const size_t apart = grid->plane * grid->nz;
+    float *const now = first + (size_t)n * apart;
+    return (plane_pair){now, n + 1 < count ? now + apart : now};
+}
+
+KERNEL_INLINE void sweep_species(const class_sink *sink, const layer_sweeps *layer, sweep_run run,
+                                 const plane_set *set, int32_t species) {
+    const checked_grid *grid = layer->grid;
+    const plane_pair planes = planes_at(grid, set->conc, species, set->count);
+    double *const mass = set->mass[(size_t)species * grid->nz];
+    const ptrdiff_t cells = (ptrdiff_t)grid->nx * grid->ny;
+    if (products_for(planes.now, cells, PLANE_SAMPLE_SPACING) == LIFTED_PRODUCTS)
+        sweep_plane(LIFTED_PRODUCTS, sink, layer, run, planes, mass);
+    else
+        sweep_plane(PLAIN_PRODUCTS, sink, layer, run, planes, mass);
+}
+
+static __attribute__((noinline)) void substep_with_tracers(const layer_sweeps *layer, int axis,
+                                                           class_sums *sums, const plane_set *set) {
+    const hadvppm_tracers *tracers = &set->tracers;
+    const int32_t *start = tracers->class_start, classes = tracers->classes;
+    const strip_shape *shape = &layer->along[axis].shape;
+    memset(sums, 0, (size_t)(classes * strip_cells(shape)) * sizeof *sums);
+    for (int32_t s = 0; s < set->count; s++)
+        sweep_species(&(class_sink){sums, tracers->weight + s, classes, set->count}, layer,
+                      (sweep_run){axis, .substeps = 1}, set, s);
+    for (int32_t group = 0; group < classes; group++) {
+        class_sums *const own = sums_of(sums, shape, group, 0);
+        choose_upwind_sums(own, shape);
+        for (int32_t t = start[group]; t < start[group + 1]; t++)
+            sweep_tracer(layer, axis, own,
+                         planes_at(layer->grid, tracers->values, t, start[classes]));
+    }
 }
 
 __attribute__((nonnull)) static void advect_planes(void *scratch, const checked_grid *grid,
-                                                   const layer_flow *flow,
-                                                   const plane_set *planes) {
+                                                   const layer_flow *flow, const plane_set *set) {
     arena memory = {scratch, 0};
-    const x_sweep x = take_x_sweep(&memory, grid);
-    const y_sweep y = take_y_sweep(&memory, grid);
-    load_x_geometry(&x, grid, flow);
-    load_y_geometry(&y, grid, flow);
-    const size_t species_stride = grid->plane * grid->nz;
-    const ptrdiff_t cells = (ptrdiff_t)grid->nx * grid->ny;
-    for (size_t s = 0; s < (size_t)planes->count; s++) {
-        float *plane = planes->conc + s * species_stride;
-        double *mass = planes->mass[s * grid->nz];
-        if (products_for(plane, cells, PLANE_SAMPLE_SPACING) == LIFTED_PRODUCTS)
-            advect_plane(LIFTED_PRODUCTS, &x, &y, grid, flow->substeps, plane, mass);
-        else
-            advect_plane(PLAIN_PRODUCTS, &x, &y, grid, flow->substeps, plane, mass);
+    const layer_sweeps layer = take_sweeps(&memory, grid);
+    load_sweeps(&layer, flow);
+    if (set->tracers.classes) {
+        class_sums *const sums = take_class_sums(&memory, &layer, set->tracers.classes);
+        FOR_SWEEP_RUNS(run, flow->order, flow->substeps)
+            for (int32_t substep = 0; substep < run.substeps; substep++)
+                substep_with_tracers(&layer, run.axis, sums, set);
+        return;
     }
+    for (int32_t s = 0; s < set->count; s++)
+        FOR_SWEEP_RUNS(run, flow->order, flow->substeps)
+            sweep_species(NULL, &layer, run, set, s);
 }
 
 #endif

@@ -8,7 +8,7 @@
 
 enum {
     /* Each plane's boundary mass is kept, to be added in a fixed order. Taking the species in
-     * rounds bounds that storage. */
+     * rounds bounds that storage. Tracers need all species in one round. */
     SPECIES_PER_ROUND = 256,
     /* Small shares balance the threads, but each begins by working out a layer's geometry. */
     PLANES_PER_SHARE = 24,
@@ -18,9 +18,13 @@ enum {
 
 typedef double plane_mass[MASSES_PER_SPECIES];
 
+static hadvppm_status reserve(cpu_state *cpu, int32_t species, int32_t classes) {
+    return hadvppm_reserve_scratch(cpu, cpu->kernels.horizontal.scratch_bytes(cpu->grid, classes),
+                                   (size_t)cpu->grid->nz * species * sizeof(plane_mass));
+}
+
 hadvppm_status hadvppm_reserve_for_planes(cpu_state *cpu) {
-    return hadvppm_reserve_scratch(cpu, cpu->kernels.horizontal.scratch_bytes(cpu->grid),
-                                   (size_t)cpu->grid->nz * SPECIES_PER_ROUND * sizeof(plane_mass));
+    return reserve(cpu, SPECIES_PER_ROUND, 0);
 }
 
 /* A view of the grid without the halo rows that cannot reach an owned cell in so many sub-steps.
@@ -41,8 +45,8 @@ static checked_grid rows_in_reach(const checked_grid *grid, int32_t substeps) {
 }
 
 static layer_flow flow_from(const flow_fields *flow, size_t offset) {
-    return (layer_flow){
-        .u = flow->u + offset, .v = flow->v + offset, .depth = flow->depth + offset};
+    return (layer_flow){flow->u ? flow->u + offset : NULL, flow->v ? flow->v + offset : NULL,
+                        flow->depth + offset, .order = flow->order};
 }
 
 typedef struct {
@@ -73,6 +77,7 @@ typedef struct {
     const flow_fields *flow;
     float *conc;
     int32_t species;
+    const hadvppm_tracers *tracers;
     int64_t cost_per_share;
 } round_job;
 
@@ -82,29 +87,44 @@ static int32_t planes_before(int64_t cost, int32_t substeps, int32_t species) {
     return planes < species ? (int32_t)planes : species;
 }
 
-static void advect_share(void *context, int64_t share, int32_t thread) {
-    const round_job *job = context;
+static void advect_layer(const round_job *job, int32_t k, index_range species, int32_t thread) {
     const cpu_state *cpu = job->cpu;
     const checked_grid *grid = cpu->grid;
-    void *scratch = scratch_of(cpu, thread);
+    const int32_t substeps = job->flow->substeps[k];
+    const checked_grid part = cpu->scratch_halos ? rows_in_reach(grid, substeps) : *grid;
+    const size_t offset = k * grid->plane + (size_t)(part.dx - grid->dx) * grid->nx;
+    layer_flow flow = flow_from(job->flow, offset);
+    flow.substeps = substeps;
+    flow.dt = job->flow->dt / (float)substeps;
+    const size_t planes_skipped = (size_t)species.first * grid->nz;
+    plane_set planes = {job->conc + planes_skipped * grid->plane + offset,
+                        (plane_mass *)cpu->tallies + planes_skipped + k,
+                        .count = species.end - species.first};
+    if (job->tracers) {
+        planes.tracers = *job->tracers;
+        planes.tracers.values += offset;
+    }
+    cpu->kernels.horizontal.advect(scratch_of(cpu, thread), &part, &flow, &planes);
+}
+
+static void advect_share(void *context, int64_t share, int32_t thread) {
+    const round_job *job = context;
     int64_t begin = share * job->cost_per_share; /* from the start of layer k */
-    for (int32_t k = 0; k < grid->nz; k++) {
+    for (int32_t k = 0; k < job->cpu->grid->nz; k++) {
         const int32_t substeps = job->flow->substeps[k];
         const int32_t first = planes_before(begin, substeps, job->species);
         const int32_t end = planes_before(begin + job->cost_per_share, substeps, job->species);
         begin -= (int64_t)substeps * job->species;
-        if (first == end)
-            continue;
-        const checked_grid part = cpu->scratch_halos ? rows_in_reach(grid, substeps) : *grid;
-        const size_t skipped = (size_t)(part.dx - grid->dx) * grid->nx;
-        layer_flow flow = flow_from(job->flow, k * grid->plane + skipped);
-        flow.substeps = substeps;
-        flow.dt = job->flow->dt / (float)substeps;
-        const size_t plane = (size_t)first * grid->nz + k;
-        const plane_set planes = {job->conc + plane * grid->plane + skipped,
-                                  (plane_mass *)cpu->tallies + plane, end - first};
-        cpu->kernels.horizontal.advect(scratch, &part, &flow, &planes);
+        if (first < end)
+            advect_layer(job, k, (index_range){first, end}, thread);
     }
+}
+
+/* From the top, where the winds are strongest, so that the longest tasks come first. */
+static void advect_whole_layer(void *context, int64_t task, int32_t thread) {
+    const round_job *job = context;
+    advect_layer(job, job->cpu->grid->nz - 1 - (int32_t)task, (index_range){0, job->species},
+                 thread);
 }
 
 static int64_t share_count(int32_t threads, int64_t planes) {
@@ -114,16 +134,23 @@ static int64_t share_count(int32_t threads, int64_t planes) {
     return threads * (each < MOST_SHARES_PER_THREAD ? each : MOST_SHARES_PER_THREAD);
 }
 
-static void run_round(const cpu_state *cpu, const flow_fields *flow, float *conc, int32_t species) {
+static void run_round(round_job job) {
+    const cpu_state *cpu = job.cpu;
     const int32_t layers = cpu->grid->nz;
     int64_t cost = 0;
     for (int32_t k = 0; k < layers; k++)
-        cost += (int64_t)flow->substeps[k] * species;
-    const int32_t threads =
-        hadvppm_threads_for(cpu->threads, 2.0 * (double)cost * (double)cpu->grid->plane);
-    const int64_t shares = share_count(threads, (int64_t)layers * species);
-    memset(cpu->tallies, 0, (size_t)species * layers * sizeof(plane_mass));
-    round_job job = {cpu, flow, conc, species, (cost + shares - 1) / shares};
+        cost += (int64_t)job.flow->substeps[k] * job.species;
+    double work = 2.0 * (double)cost * (double)cpu->grid->plane;
+    memset(cpu->tallies, 0, (size_t)job.species * layers * sizeof(plane_mass));
+    if (job.tracers) {
+        work += work / job.species * job.tracers->class_start[job.tracers->classes];
+        hadvppm_run_tasks(hadvppm_threads_for(cpu->threads, work), layers, advect_whole_layer,
+                          &job);
+        return;
+    }
+    const int32_t threads = hadvppm_threads_for(cpu->threads, work);
+    const int64_t shares = share_count(threads, (int64_t)layers * job.species);
+    job.cost_per_share = (cost + shares - 1) / shares;
     hadvppm_run_tasks(threads, shares, advect_share, &job);
 }
 
@@ -139,11 +166,12 @@ static void sum_layers(const cpu_state *cpu, int32_t species, double *mass) {
 
 hadvppm_status hadvppm_advect_planes(cpu_state *cpu, const transport_job *job) {
     const size_t cells = cpu->grid->plane * cpu->grid->nz, species = (size_t)job->species;
-    RETURN_ON_FAILURE(hadvppm_reserve_for_planes(cpu));
-    for (size_t done = 0; done < species; done += SPECIES_PER_ROUND) {
-        const size_t left = species - done;
-        const int32_t count = left < SPECIES_PER_ROUND ? (int32_t)left : SPECIES_PER_ROUND;
-        run_round(cpu, job->flow, job->conc + done * cells, count);
+    const int32_t most = job->tracers ? job->species : SPECIES_PER_ROUND;
+    RETURN_ON_FAILURE(reserve(cpu, most, job->tracers ? job->tracers->classes : 0));
+    for (size_t done = 0; done < species; done += most) {
+        const int32_t count = species - done < (size_t)most ? (int32_t)(species - done) : most;
+        run_round(
+            (round_job){cpu, job->flow, job->conc + done * cells, count, .tracers = job->tracers});
         if (job->totals)
             sum_layers(cpu, count, job->totals + done * MASSES_PER_SPECIES);
     }

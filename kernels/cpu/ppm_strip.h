@@ -37,15 +37,6 @@ static void make_ppm_layers(ppm_layer *layers, const vector_strip *s, int v,
     }
 }
 
-KERNEL_INLINE lanes_mask product_is_positive(products how, lanes a, lanes b) {
-#ifdef LANES_CAN_FUSE
-    if (how == LIFTED_PRODUCTS)
-        return lifted_product_is_positive(a, b);
-#endif
-    (void)how;
-    return lanes_positive(a * b);
-}
-
 typedef struct {
     const ppm_layer *layers;
     lanes *faces;

@@ -5,6 +5,7 @@
 #include "common/inline.h"
 
 #include <immintrin.h>
+#include <stdbool.h>
 
 typedef float lanes __attribute__((vector_size(32)));
 typedef __m256 lanes_mask;
@@ -24,6 +25,11 @@ KERNEL_INLINE lanes lanes_or_zero(lanes_mask m, lanes x) { return _mm256_and_ps(
 KERNEL_INLINE lanes lanes_nearer_zero(lanes a, lanes b) {
     return (lanes)_mm256_min_epi32((__m256i)a, (__m256i)b);
 }
+KERNEL_INLINE lanes lanes_larger(lanes a, lanes b) { return _mm256_max_ps(a, b); }
+KERNEL_INLINE bool lanes_same(lanes a, lanes b) {
+    const __m256i differing = _mm256_castps_si256(_mm256_xor_ps(a, b));
+    return _mm256_testz_si256(differing, differing);
+}
 
 /* Some virtual machines offer AVX2 without FMA, so the compiler is not told of it. */
 #define LANES_CAN_FUSE __builtin_cpu_supports("fma")
@@ -31,6 +37,5 @@ KERNEL_INLINE lanes lanes_fused(lanes a, lanes b, lanes c) {
     __asm__ volatile("vfmadd231ps %2, %1, %0" : "+x"(c) : "x"(a), "x"(b));
     return c;
 }
-KERNEL_INLINE lanes lanes_larger(lanes a, lanes b) { return _mm256_max_ps(a, b); }
 
 #endif

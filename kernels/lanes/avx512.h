@@ -22,6 +22,10 @@ KERNEL_INLINE lanes lanes_or_zero(lanes_mask m, lanes x) { return _mm512_maskz_m
 KERNEL_INLINE lanes lanes_nearer_zero(lanes a, lanes b) {
     return (lanes)_mm512_min_epi32((__m512i)a, (__m512i)b);
 }
+KERNEL_INLINE lanes lanes_larger(lanes a, lanes b) { return _mm512_max_ps(a, b); }
+KERNEL_INLINE bool lanes_same(lanes a, lanes b) {
+    return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b) == 0xffff;
+}
 
 #ifdef __AVX512F__
 /* gcc would load a value again for each use, and each unaligned load spans two cache lines. */
@@ -30,7 +34,6 @@ KERNEL_INLINE lanes lanes_nearer_zero(lanes a, lanes b) {
 #define LANES_CAN_FUSE true
 KERNEL_INLINE lanes lanes_fused(lanes a, lanes b, lanes c) { return _mm512_fmadd_ps(a, b, c); }
 KERNEL_INLINE lanes_mask lanes_above(lanes a, lanes b) { return lanes_greater(a, b); }
-KERNEL_INLINE lanes lanes_larger(lanes a, lanes b) { return _mm512_max_ps(a, b); }
 #endif
 
 #endif

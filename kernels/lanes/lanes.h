@@ -6,10 +6,13 @@
  * lanes_greater      for finite values
  * lanes_sixth        the bits of x / 6
  *
+ * On a CPU:
+ * lanes_larger       for finite values
+ * lanes_same         whether every lane has the same bits in both
+ *
  * Where LANES_CAN_FUSE is defined, these exist too, and may run if it is true:
  * lanes_fused        a * b + c, rounded once
- * lanes_above        a > b, and otherwise as lanes_positive
- * lanes_larger       for finite values */
+ * lanes_above        a > b, and otherwise as lanes_positive */
 #ifndef HADVPPM_LANES_LANES_H
 #define HADVPPM_LANES_LANES_H
 

@@ -5,6 +5,7 @@
 #include "common/inline.h"
 
 #include <arm_neon.h>
+#include <stdbool.h>
 
 typedef float32x4_t lanes;
 typedef uint32x4_t lanes_mask;
@@ -20,6 +21,10 @@ KERNEL_INLINE lanes lanes_or_zero(lanes_mask m, lanes x) {
 }
 KERNEL_INLINE lanes lanes_nearer_zero(lanes a, lanes b) {
     return vreinterpretq_f32_s32(vminq_s32(vreinterpretq_s32_f32(a), vreinterpretq_s32_f32(b)));
+}
+KERNEL_INLINE lanes lanes_larger(lanes a, lanes b) { return vmaxq_f32(a, b); }
+KERNEL_INLINE bool lanes_same(lanes a, lanes b) {
+    return vminvq_u32(vceqq_u32(vreinterpretq_u32_f32(a), vreinterpretq_u32_f32(b))) != 0;
 }
 
 #endif

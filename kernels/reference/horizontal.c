@@ -1,8 +1,12 @@
 /* The reference: the scheme (docs/scheme.md) as plain loops, a line at a time. It shares no
  * arithmetic with the other back ends, which are tested against it. */
+#include "common/reach.h"
+#include "common/sweep_order.h"
+#include "reference/line.h"
 #include "reference/survey.h"
 
 #include <math.h>
+#include <string.h>
 
 static float least(float a, float b) { return a < b ? a : b; }
 
@@ -67,55 +71,53 @@ static void advect_line(int32_t n, float dt, float size, float *c, const float *
         c[i] = c[i] - inv_area[i] * (face_area[i] * flux[i] - face_area[i - 1] * flux[i - 1]);
 }
 
-/* One row or column of a layer, gathered. */
-typedef struct {
-    float *c, *wind, *inv_area, *face_area, *flux;
-    int32_t n;
-    size_t first_cell, stride;
-    float size;
-    int low_side;
-    bool owned;
-} line;
-
-enum { LINE_ARRAYS = 5 };
+enum { LINE_ARRAYS = 5, ARRAYS_PER_CLASS = 2 };
 
 static size_t longest_line(const checked_grid *grid) {
-    return (size_t)(grid->nx > grid->ny ? grid->nx : grid->ny);
+    return (size_t)(grid->nx > grid->ny ? grid->nx : grid->ny) + 2 * (size_t)halo_for(1);
 }
 
-static size_t scratch_bytes(const checked_grid *grid) {
-    return LINE_ARRAYS * longest_line(grid) * sizeof(float);
+static size_t scratch_bytes(const checked_grid *grid, int32_t classes) {
+    return (LINE_ARRAYS + ARRAYS_PER_CLASS * (size_t)classes) * longest_line(grid) * sizeof(float);
+}
+
+static void set_extent(line *l, int32_t cells, bool periodic) {
+    l->cells = cells;
+    l->ghosts = periodic ? halo_for(1) : 0;
+    l->n = cells + 2 * l->ghosts;
 }
 
 static void gather_row(line *row, const checked_grid *grid, const layer_flow *flow, int32_t j) {
-    row->n = grid->nx;
+    set_extent(row, grid->nx, grid->periodic[X_AXIS]);
     row->first_cell = (size_t)j * grid->nx;
     row->stride = 1;
     row->size = grid->dx[j];
     row->low_side = WEST;
     row->owned = in_range(grid->owned_rows, j);
-    const float *h = flow->depth + row->first_cell, *m = grid->map_scale + row->first_cell;
-    for (int32_t i = 0; i < grid->nx - 1; i++) {
-        row->wind[i] = flow->u[row->first_cell + i];
-        row->face_area[i] = grid->dy * (h[i] + h[i + 1]) / (m[i] + m[i + 1]);
-        row->inv_area[i] = m[i] * m[i] / (grid->dy * h[i]);
+    const float *h = flow->depth, *m = grid->map_scale;
+    for (int32_t i = 0; i < row->n - 1; i++) {
+        const size_t here = place(row, i), next = place(row, i + 1);
+        row->wind[i] = flow->u[here];
+        row->face_area[i] = grid->dy * (h[here] + h[next]) / (m[here] + m[next]);
+        row->inv_area[i] = m[here] * m[here] / (grid->dy * h[here]);
     }
 }
 
 static void gather_column(line *column, const checked_grid *grid, const layer_flow *flow,
                           int32_t i) {
-    column->n = grid->ny;
+    set_extent(column, grid->ny, grid->periodic[Y_AXIS]);
     column->first_cell = (size_t)i;
     column->stride = (size_t)grid->nx;
     column->size = grid->dy;
     column->low_side = SOUTH;
     column->owned = in_range(grid->owned_columns, i);
-    const float *h = flow->depth, *m = grid->map_scale, *dx = grid->dx;
-    for (int32_t j = 0; j < grid->ny - 1; j++) {
-        const size_t here = (size_t)j * grid->nx + i, next = here + grid->nx;
+    const float *h = flow->depth, *m = grid->map_scale;
+    for (int32_t j = 0; j < column->n - 1; j++) {
+        const size_t here = place(column, j), next = place(column, j + 1);
+        const float dx = grid->dx[wrapped(column, j)], next_dx = grid->dx[wrapped(column, j + 1)];
         column->wind[j] = flow->v[here];
-        column->face_area[j] = (dx[j] * h[here] + dx[j + 1] * h[next]) / (m[here] + m[next]);
-        column->inv_area[j] = m[here] * m[here] / (dx[j] * h[here]);
+        column->face_area[j] = (dx * h[here] + next_dx * h[next]) / (m[here] + m[next]);
+        column->inv_area[j] = m[here] * m[here] / (dx * h[here]);
     }
 }
 
@@ -124,7 +126,7 @@ static void add_boundary_mass(double *mass, const checked_grid *grid, const line
     if (!l->owned || !grid->at_edge[side])
         return;
     const int32_t face = high ? l->n - 2 : 0, cell = high ? l->n - 2 : 1;
-    const float m = grid->map_scale[l->first_cell + cell * l->stride];
+    const float m = grid->map_scale[place(l, cell)];
     const float powers[] = {1, m, m * m};
     const float along = l->flux[face] * l->face_area[face] * l->size * powers[grid->mass_map_power];
     const float inward = high ? -along : along;
@@ -133,16 +135,20 @@ static void add_boundary_mass(double *mass, const checked_grid *grid, const line
 
 static void sweep(const line *l, const checked_grid *grid, const layer_flow *flow,
                   const plane_set *planes) {
-    for (size_t s = 0; s < (size_t)planes->count; s++) {
-        float *conc = planes->conc + s * grid->nz * grid->plane + l->first_cell;
-        for (int32_t i = 0; i < l->n; i++)
-            l->c[i] = conc[i * l->stride];
+    const hadvppm_tracers *tracers = &planes->tracers;
+    const size_t apart = grid->nz * grid->plane, sums = (size_t)tracers->classes * l->n;
+    memset(l->class_conc, 0, sums * sizeof(float));
+    memset(l->class_flux, 0, sums * sizeof(float));
+    for (int32_t s = 0; s < planes->count; s++) {
+        load_line(l, planes->conc + s * apart);
+        hadvppm_add_to_classes(l, l->class_conc, l->c, l->n, planes, s);
         advect_line(l->n, flow->dt, l->size, l->c, l->wind, l->inv_area, l->face_area, l->flux);
-        for (int32_t i = 1; i < l->n - 1; i++)
-            conc[i * l->stride] = l->c[i];
-        add_boundary_mass(planes->mass[s * grid->nz], grid, l, false);
-        add_boundary_mass(planes->mass[s * grid->nz], grid, l, true);
+        hadvppm_add_to_classes(l, l->class_flux, l->flux, l->n - 1, planes, s);
+        store_line(l, planes->conc + s * apart);
+        add_boundary_mass(planes->mass[(size_t)s * grid->nz], grid, l, false);
+        add_boundary_mass(planes->mass[(size_t)s * grid->nz], grid, l, true);
     }
+    hadvppm_carry_tracers(l, tracers, apart);
 }
 
 static void advect(void *scratch, const checked_grid *grid, const layer_flow *flow,
@@ -153,17 +159,17 @@ static void advect(void *scratch, const checked_grid *grid, const layer_flow *fl
               .wind = arrays + n,
               .inv_area = arrays + 2 * n,
               .face_area = arrays + 3 * n,
-              .flux = arrays + 4 * n};
-    for (int32_t substep = 0; substep < flow->substeps; substep++)
-        for (int32_t j = grid->swept_rows.first; j < grid->swept_rows.end; j++) {
-            gather_row(&l, grid, flow, j);
-            sweep(&l, grid, flow, planes);
-        }
-    for (int32_t substep = 0; substep < flow->substeps; substep++)
-        for (int32_t i = grid->swept_columns.first; i < grid->swept_columns.end; i++) {
-            gather_column(&l, grid, flow, i);
-            sweep(&l, grid, flow, planes);
-        }
+              .flux = arrays + 4 * n,
+              .class_conc = arrays + LINE_ARRAYS * n,
+              .class_flux = arrays + (LINE_ARRAYS + (size_t)planes->tracers.classes) * n};
+    FOR_SWEEP_RUNS(run, flow->order, flow->substeps) {
+        const index_range lines = run.axis == X_AXIS ? grid->swept_rows : grid->swept_columns;
+        for (int32_t substep = 0; substep < run.substeps; substep++)
+            for (int32_t index = lines.first; index < lines.end; index++) {
+                (run.axis == X_AXIS ? gather_row : gather_column)(&l, grid, flow, index);
+                sweep(&l, grid, flow, planes);
+            }
+    }
 }
 
 const horizontal_kernels hadvppm_horizontal_reference = {scratch_bytes, survey_layer, advect,

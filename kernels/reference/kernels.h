@@ -7,7 +7,7 @@
 
 typedef struct {
     const float *u, *v, *depth; /* [ny][nx] */
-    int32_t substeps;
+    int32_t substeps, order;
     float dt; /* of one sub-step */
 } layer_flow;
 
@@ -16,13 +16,14 @@ typedef struct {
     float *conc;
     double (*mass)[MASSES_PER_SPECIES]; /* added to */
     int32_t count;
+    hadvppm_tracers tracers; /* this layer's; if it has classes, the set holds every species */
 } plane_set;
 
 typedef void line_solver(int32_t n, float dt, float size, float *conc, const float *wind,
                          const float *inv_area, const float *face_area, float *flux);
 
 typedef struct {
-    size_t (*scratch_bytes)(const checked_grid *grid); /* for one thread */
+    size_t (*scratch_bytes)(const checked_grid *grid, int32_t classes); /* for one thread */
     void (*survey)(const checked_grid *grid, const layer_flow *flow, row_extremes *rows);
     void (*advect)(void *scratch, const checked_grid *grid, const layer_flow *flow,
                    const plane_set *planes);

@@ -25,8 +25,9 @@ static void survey_layer(const checked_grid *grid, const layer_flow *flow, row_e
             least = depth < least ? depth : least;
             greatest = depth > greatest ? depth : greatest;
         }
-        rows[j] = (row_extremes){fastest(flow->u + row, u_read(grid, j)),
-                                 fastest(flow->v + row, v_read(grid, j)), least, greatest};
+        rows[j] =
+            (row_extremes){flow->u ? fastest(flow->u + row, u_read(grid, j)) : 0,
+                           flow->v ? fastest(flow->v + row, v_read(grid, j)) : 0, least, greatest};
     }
 }
 

@@ -5,19 +5,25 @@
 
 #include "lanes/lanes.h"
 
-KERNEL_INLINE lanes slope_given(lanes_mask monotone, lanes before, lanes c, lanes after) {
+/* A rise is from one cell to the next, and the span is from the cell before to the one after. */
+KERNEL_INLINE lanes slope_given(lanes_mask monotone, lanes rise, lanes next_rise, lanes span) {
     /* Where the slope is kept, the three differences have one sign. */
-    const lanes least = lanes_nearer_zero(c - before, after - c);
-    return lanes_or_zero(monotone, lanes_nearer_zero(0.5f * (after - before), least + least));
+    const lanes least = lanes_nearer_zero(rise, next_rise);
+    return lanes_or_zero(monotone, lanes_nearer_zero(0.5f * span, least + least));
 }
 
 /* The test is on the rounded product. */
 KERNEL_INLINE lanes slope(lanes before, lanes c, lanes after) {
-    return slope_given(lanes_positive((c - before) * (after - c)), before, c, after);
+    const lanes rise = c - before, next_rise = after - c;
+    return slope_given(lanes_positive(rise * next_rise), rise, next_rise, after - before);
+}
+
+KERNEL_INLINE lanes face_value_given(lanes c, lanes rise, lanes s, lanes next_s) {
+    return c + 0.5f * rise + lanes_sixth(s - next_s);
 }
 
 KERNEL_INLINE lanes face_value(lanes c, lanes next_c, lanes s, lanes next_s) {
-    return c + 0.5f * (next_c - c) + lanes_sixth(s - next_s);
+    return face_value_given(c, next_c - c, s, next_s);
 }
 
 /* A cell's parabola, seen from the face that the wind leaves by. The scheme's formulas for the two
@@ -47,12 +53,17 @@ KERNEL_INLINE face_moves moves_for(lanes d, lanes q) {
     return moves;
 }
 
-KERNEL_INLINE parabola limited_given(lanes_mask monotone, face_moves moves, parabola p) {
+KERNEL_INLINE parabola moved(face_moves moves, parabola p) {
     const lanes triple = 3.0f * p.c;
-    const lanes near = lanes_select(moves.near, triple - (p.far + p.far), p.near);
-    const lanes far = lanes_select(moves.far, triple - (p.near + p.near), p.far);
-    const parabola result = {p.c, lanes_select(monotone, near, p.c),
-                             lanes_select(monotone, far, p.c)};
+    const parabola result = {p.c, lanes_select(moves.near, triple - (p.far + p.far), p.near),
+                             lanes_select(moves.far, triple - (p.near + p.near), p.far)};
+    return result;
+}
+
+KERNEL_INLINE parabola limited_given(lanes_mask monotone, face_moves moves, parabola p) {
+    const parabola m = moved(moves, p);
+    const parabola result = {p.c, lanes_select(monotone, m.near, p.c),
+                             lanes_select(monotone, m.far, p.c)};
     return result;
 }
 
@@ -63,11 +74,13 @@ KERNEL_INLINE parabola limited(parabola p) {
     return limited_given(monotone, moves_for(p.near - p.far, curvature(p)), p);
 }
 
-/* p is the limited upwind parabola. */
-KERNEL_INLINE lanes flux(parabola p, lanes courant) {
+/* Of the air that crosses the face. p is the limited upwind parabola; a flat one gives p.c. */
+KERNEL_INLINE lanes mean_leaving(parabola p, lanes courant) {
     const lanes x = lanes_abs(courant), weight = 1.0f - (2.0f / 3.0f) * x;
-    return courant * (p.near - 0.5f * x * ((p.near - p.far) - curvature(p) * weight));
+    return p.near - 0.5f * x * ((p.near - p.far) - curvature(p) * weight);
 }
+
+KERNEL_INLINE lanes flux(parabola p, lanes courant) { return courant * mean_leaving(p, courant); }
 
 /* A transport is a face's area times its flux. */
 KERNEL_INLINE lanes updated(lanes c, lanes inv_area, lanes previous_transport, lanes transport) {

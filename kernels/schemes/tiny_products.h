@@ -53,23 +53,35 @@ KERNEL_INLINE products products_for(const float *c, ptrdiff_t cells, ptrdiff_t s
     return PLAIN_PRODUCTS;
 }
 
-KERNEL_INLINE lanes slope_by(products how, lanes before, lanes c, lanes after) {
+KERNEL_INLINE lanes_mask product_is_positive(products how, lanes a, lanes b) {
 #ifdef LANES_CAN_FUSE
     if (how == LIFTED_PRODUCTS)
-        return slope_given(lifted_product_is_positive(c - before, after - c), before, c, after);
+        return lifted_product_is_positive(a, b);
 #endif
     (void)how;
-    return slope(before, c, after);
+    return lanes_positive(a * b);
+}
+
+KERNEL_INLINE face_moves moves_by(products how, parabola p) {
+#ifdef LANES_CAN_FUSE
+    if (how == LIFTED_PRODUCTS)
+        return lifted_moves_for(p.near - p.far, curvature(p));
+#endif
+    (void)how;
+    return moves_for(p.near - p.far, curvature(p));
+}
+
+KERNEL_INLINE lanes_mask is_monotone_by(products how, parabola p) {
+    return product_is_positive(how, p.near - p.c, p.c - p.far);
+}
+
+KERNEL_INLINE lanes slope_by(products how, lanes before, lanes c, lanes after) {
+    const lanes rise = c - before, next_rise = after - c;
+    return slope_given(product_is_positive(how, rise, next_rise), rise, next_rise, after - before);
 }
 
 KERNEL_INLINE parabola limited_by(products how, parabola p) {
-#ifdef LANES_CAN_FUSE
-    if (how == LIFTED_PRODUCTS)
-        return limited_given(lifted_product_is_positive(p.near - p.c, p.c - p.far),
-                             lifted_moves_for(p.near - p.far, curvature(p)), p);
-#endif
-    (void)how;
-    return limited(p);
+    return limited_given(is_monotone_by(how, p), moves_by(how, p), p);
 }
 
 #endif

@@ -40,6 +40,7 @@ typedef struct {
     const float *dx;        /* [ny], m */
     const float *map_scale; /* [ny][nx]; NULL means 1 */
     int32_t origin[2];      /* a subdomain's first column and row; used only in messages */
+    int32_t periodic[2]; /* x, y; 1: no ring or halo, and the last face leads to the first cell */
 } hadvppm_grid;
 
 typedef struct {
@@ -59,11 +60,12 @@ enum {
 };
 
 enum {
-    HADVPPM_ORDER_XY = 0,
+    HADVPPM_ORDER_XY = 0, /* all sub-steps in x, then all in y, as in CAMx */
     HADVPPM_ORDER_YX = 1,
-    HADVPPM_ORDER_X = 2,
-    HADVPPM_ORDER_Y = 3,
-    HADVPPM_ORDER_ALTERNATING = 4
+    HADVPPM_ORDER_X = 2, /* v may be NULL */
+    HADVPPM_ORDER_Y = 3, /* u may be NULL */
+    HADVPPM_ORDER_ALTERNATING =
+        4 /* sub-steps go x y, y x, x y, ...; this keeps a long dt accurate */
 };
 
 typedef struct {
@@ -71,6 +73,8 @@ typedef struct {
     float dt;                   /* s */
     const int32_t *substeps;    /* [nz]; NULL means the fewest that keep |Courant| <= 0.5 */
     const float *u, *v, *depth; /* [nz][ny][nx]; m/s, m/s, m */
+    int32_t order;              /* one of those above */
+    int32_t reserved;
 } hadvppm_flow;
 
 /* ---- Stepping ---- */
@@ -85,6 +89,23 @@ HADVPPM_API hadvppm_status hadvppm_step(hadvppm_solver *solver,
                                         const hadvppm_flow *flow /* NULL: the prepared one */,
                                         float *conc /* [species][nz][ny][nx], in place */,
                                         int32_t species, double *boundary_mass);
+
+/* Tracers say where a pollutant came from. Each takes its share of its class's flux, which is a
+ * weighted sum of the species' fluxes. */
+typedef struct {
+    size_t size;
+    float *values; /* [class_start[classes]][nz][ny][nx], in place */
+    const int32_t
+        *class_start;    /* [classes + 1]: each class's first tracer, from 0; then the count */
+    const float *weight; /* [classes][species] */
+    int32_t classes;
+    int32_t reserved;
+} hadvppm_tracers;
+
+/* hadvppm_step, with the same results for conc. Tracers keep it on the CPU. */
+HADVPPM_API hadvppm_status hadvppm_step_with_tracers(
+    hadvppm_solver *solver, const hadvppm_flow *flow, float *conc, int32_t species,
+    double *boundary_mass, const hadvppm_tracers *tracers /* may be NULL */);
 
 /* Waits for a started step, and unpins what is still pinned. */
 HADVPPM_API void hadvppm_finalize(hadvppm_solver *solver /* may be NULL */);

@@ -43,7 +43,7 @@ TEST(bad_options_are_refused) {
     CHECK_INIT_REFUSED(options.threads = INT32_MAX, "threads");
     CHECK_INIT_REFUSED(options.mass_map_power = 3, "mass_map_power");
     CHECK_INIT_REFUSED(options.node_rank = -1, "node_rank");
-    CHECK_INIT_REFUSED(options.flags = 4, "unknown flag");
+    CHECK_INIT_REFUSED(options.flags = 64, "unknown flag");
 }
 
 static void check_unharmed(hadvppm_solver *solver, test_case *c, const double *mass) {

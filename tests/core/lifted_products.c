@@ -95,7 +95,7 @@ static void check_underflow(const char *backend, bool expected) {
                                .dy = c.step.dy,
                                .dx = c.dx,
                                .map_scale = c.map_scale};
-    const size_t bytes = (table.horizontal.scratch_bytes(&grid) / 64 + 1) * 64;
+    const size_t bytes = (table.horizontal.scratch_bytes(&grid, 0) / 64 + 1) * 64;
     void *scratch = memset(aligned_alloc(64, bytes), 0, bytes);
     const layer_flow flow = {.u = c.u, .v = c.v, .depth = c.depth, .substeps = 1, .dt = c.step.dt};
     double mass[1][MASSES] = {{0}};

@@ -5,9 +5,10 @@ foreach name : ['results', 'host', 'bad_input', 'every_cell']
     name: executable(name, name + '.c', dependencies: [test_support, hadvppm, openmp]),
   }
 endforeach
-cpu_programs = backend_programs + {
-  'line': executable('line', 'line.c', dependencies: [test_support, hadvppm]),
-}
+cpu_programs = backend_programs
+foreach name : ['line', 'sweeps', 'tracers']
+  cpu_programs += {name: executable(name, name + '.c', dependencies: [test_support, hadvppm])}
+endforeach
 
 foreach backend : cpu_backends
   foreach name, program : cpu_programs

@@ -35,6 +35,20 @@ TEST(equals_scalar_at_every_line_length_in_both_subnormal_modes) {
                          1);
 }
 
+TEST(equals_scalar_on_fields_with_flat_stretches) {
+    for (int32_t n = 0; n < 24; n++)
+        check_recipe((recipe){14 + 3 * n,
+                              80 - 2 * n,
+                              2,
+                              12,
+                              {n % 2, 0, 0, n % 3},
+                              .tiny = n % 3 > 0,
+                              .flush = n % 3 == 2,
+                              .seed = n,
+                              .flats = true},
+                     1);
+}
+
 TEST(equals_scalar_on_the_smallest_planes) {
     for (int32_t nx = 4; nx <= 9; nx++)
         for (int32_t ny = 4; ny <= 9; ny++)
@@ -113,16 +127,6 @@ TEST(results_do_not_depend_on_the_thread_count) {
         hadvppm_finalize(solver);
     }
     free_case(&c);
-}
-
-static double true_mass(const hadvppm_step_file *step, const float *conc) {
-    const size_t plane = (size_t)step->nx * step->ny;
-    double sum = 0;
-    for (size_t i = 0; i < field_cells(step); i++) {
-        const double map = step->map_scale[i % plane], dx = step->dx[i % plane / step->nx];
-        sum += conc[i] * dx * step->dy * step->depth[i] / (map * map);
-    }
-    return sum;
 }
 
 TEST(boundary_mass_closes_the_budget_with_map_power_zero) {

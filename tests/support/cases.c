@@ -55,6 +55,31 @@ static float *random_conc(const hadvppm_step_file *step, bool tiny, uint64_t *st
     return conc;
 }
 
+static size_t random_below(size_t end, uint64_t *state) {
+    return (size_t)(random_fraction(state) * (float)end);
+}
+
+/* Leaves a few patches of each plane as they were. */
+static void flatten(float *conc, const hadvppm_step_file *step, uint64_t *state) {
+    enum { PATCHES = 3 };
+    const size_t nx = (size_t)step->nx, ny = (size_t)step->ny;
+    for (size_t plane = 0; plane < (size_t)step->nz * step->species; plane++, conc += nx * ny) {
+        size_t x[PATCHES], y[PATCHES], size[PATCHES];
+        for (int n = 0; n < PATCHES; n++) {
+            x[n] = random_below(nx, state), y[n] = random_below(ny, state);
+            size[n] = random_below(7, state);
+        }
+        const size_t kind = random_below(3, state);
+        for (size_t at = 0; at < nx * ny; at++) {
+            bool kept = false;
+            for (int n = 0; n < PATCHES; n++)
+                kept |= at % nx - x[n] < size[n] && at / nx - y[n] < size[n];
+            if (!kept)
+                conc[at] = kind == 0 ? 0 : conc[kind == 1 ? 0 : at - at % nx];
+        }
+    }
+}
+
 test_case make_case(recipe how) {
     uint64_t state = how.seed * 977 + (uint64_t)how.nx * 131 + (uint64_t)how.ny;
     test_case c = {.step = {.size = sizeof c.step,
@@ -65,7 +90,9 @@ test_case make_case(recipe how) {
                             .mass_map_power = how.mass_map_power,
                             .flush_to_zero = how.flush,
                             .dt = TIME_STEP,
-                            .dy = CELL}};
+                            .dy = CELL,
+                            .order = how.order,
+                            .periodic = {how.periodic[0], how.periodic[1]}}};
     memcpy(c.step.halo, how.halo, sizeof how.halo);
     const int32_t most = how.most_substeps ? how.most_substeps : 2;
     c.step.substeps = c.substeps = allocate(how.nz, sizeof(int32_t));
@@ -77,6 +104,8 @@ test_case make_case(recipe how) {
     c.step.u = c.u = random_wind(&c, &state);
     c.step.v = c.v = random_wind(&c, &state);
     c.step.conc = c.conc = random_conc(&c.step, how.tiny, &state);
+    if (how.flats)
+        flatten(c.conc, &c.step, &state);
     c.step.result = c.result = allocate(conc_cells(&c.step), sizeof(float));
     c.step.boundary_mass = c.mass = allocate((size_t)how.species * MASSES, sizeof(double));
     solve_case(&c);
@@ -129,6 +158,16 @@ hadvppm_solver *open_with(const hadvppm_step_file *step, hadvppm_options options
 
 hadvppm_solver *open_tested(const hadvppm_step_file *step, int32_t threads) {
     return open_with(step, options_of(step, tested_backend, threads));
+}
+
+double true_mass(const hadvppm_step_file *step, const float *conc) {
+    const size_t plane = (size_t)step->nx * step->ny;
+    double sum = 0;
+    for (size_t i = 0; i < field_cells(step); i++) {
+        const double map = step->map_scale[i % plane], dx = step->dx[i % plane / step->nx];
+        sum += conc[i] * dx * step->dy * step->depth[i] / (map * map);
+    }
+    return sum;
 }
 
 void check_results(const hadvppm_step_file *step, const float *conc, const double *mass) {

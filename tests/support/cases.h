@@ -11,6 +11,8 @@ typedef struct {
     int32_t mass_map_power;
     bool tiny, flush; /* tiny: values reach into the subnormal range */
     uint64_t seed;
+    int32_t order, periodic[2];
+    bool flats; /* much of each plane is zero, or one other value, or the same along each line */
 } recipe;
 
 #define SMALL_CASE ((recipe){.nx = 21, .ny = 13, .nz = 2, .species = 3, .mass_map_power = 2})
@@ -38,6 +40,9 @@ void free_case(test_case *made);
 
 hadvppm_solver *open_with(const hadvppm_step_file *step, hadvppm_options options);
 hadvppm_solver *open_tested(const hadvppm_step_file *step, int32_t threads);
+
+/* Of the first species. */
+double true_mass(const hadvppm_step_file *step, const float *conc);
 
 void check_results(const hadvppm_step_file *step, const float *conc, const double *mass);
 /* Puts the step's values into conc, steps them in the step's subnormal mode, and checks them. */

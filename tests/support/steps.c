@@ -17,12 +17,14 @@ hadvppm_grid grid_of(const hadvppm_step_file *step) {
                          .dx = step->dx,
                          .map_scale = step->map_scale};
     memcpy(grid.halo, step->halo, sizeof grid.halo);
+    memcpy(grid.periodic, step->periodic, sizeof grid.periodic);
     return grid;
 }
 
 hadvppm_flow flow_of(const hadvppm_step_file *step) {
     return (hadvppm_flow){sizeof(hadvppm_flow), step->dt,     step->substeps,
-                          .u = step->u,         .v = step->v, .depth = step->depth};
+                          .u = step->u,         .v = step->v, .depth = step->depth,
+                          .order = step->order};
 }
 
 hadvppm_options options_of(const hadvppm_step_file *step, const char *backend, int32_t threads) {

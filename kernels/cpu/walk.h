@@ -1,0 +1,116 @@
+/* One sub-step along a strip, with every value in a register from its load to its store. */
+#ifndef HADVPPM_CPU_WALK_H
+#define HADVPPM_CPU_WALK_H
+
+#include "cpu/strip_geometry.h"
+#include "schemes/line_ends.h"
+#include "schemes/tiny_products.h"
+
+/* Some consecutive cells of a strip. */
+typedef struct {
+    strip_view c;
+    const face_geometry *g;
+    int32_t cells;
+    lanes *fluxes;       /* gets each face's flux; if it is a constant NULL, that costs nothing */
+    strip_view upcoming; /* memory to fetch meanwhile */
+} stretch;
+
+typedef struct {
+    lanes first, last;
+} end_transports;
+
+/* Of the cell before the next face. */
+typedef struct {
+    lanes slope, rise;
+} carried;
+
+KERNEL_INLINE lanes next_face_value(products how, bool near_an_end, const stretch *s,
+                                    ptrdiff_t face, carried *cell) {
+    const int32_t after = s->cells - 2 - (int32_t)face;
+    if (near_an_end && is_end_face((int32_t)face, after))
+        return after < 0
+                   ? END_FACE_VALUE(face, after, cell->slope, cell->slope)
+                   : END_FACE_VALUE(face, after, cell_at(s->c, face), cell_at(s->c, face + 1));
+    const lanes c = cell_at(s->c, face), beyond = cell_at(s->c, face + 2);
+    const carried was = *cell;
+    cell->rise = beyond - cell_at(s->c, face + 1);
+    cell->slope = slope_given(product_is_positive(how, was.rise, cell->rise), was.rise, cell->rise,
+                              beyond - c);
+    return face_value_given(c, was.rise, was.slope, cell->slope);
+}
+
+/* A cell that is not monotone is flattened last, which takes one select and not two. */
+typedef struct {
+    parabola moved;
+    lanes_mask monotone;
+} upwind_cell;
+
+/* e holds the values of the face and of its two neighbours. */
+KERNEL_INLINE upwind_cell upwind_of(products how, const stretch *s, ptrdiff_t face,
+                                    const lanes e[3]) {
+    const parabola p = upwind(lanes_backward(s->g[face].courant), cell_at(s->c, face),
+                              cell_at(s->c, face + 1), e[0], e[1], e[2]);
+    return (upwind_cell){moved(moves_by(how, p), p), is_monotone_by(how, p)};
+}
+
+/* leaving is the mean value of the air that crosses the face. */
+KERNEL_INLINE lanes transport_of(const stretch *s, ptrdiff_t face, lanes leaving) {
+    const lanes f = s->g[face].courant * leaving;
+    if (s->fluxes)
+        s->fluxes[face] = f;
+    return s->g[face].face_area * f;
+}
+
+KERNEL_INLINE lanes transport_from(const stretch *s, ptrdiff_t face, upwind_cell cell) {
+    const lanes leaving = mean_leaving(cell.moved, s->g[face].courant);
+    return transport_of(s, face, lanes_select(cell.monotone, leaving, cell.moved.c));
+}
+
+/* A face is one long chain of dependent operations. So that the processor can overlap them, each
+ * turn of the walk works on three faces, at different stages. */
+typedef struct {
+    carried cell;
+    lanes e[3];
+    upwind_cell upwind;
+    lanes transport;
+} under_way;
+
+KERNEL_INLINE void finish_cell(const stretch *s, ptrdiff_t i, lanes transport, under_way *w) {
+    set_cell(s->c, i, updated(cell_at(s->c, i), s->g[i].inv_area, w->transport, transport));
+    w->transport = transport;
+}
+
+KERNEL_INLINE void take_turn(products how, bool near_an_end, const stretch *s, ptrdiff_t i,
+                             under_way *w) {
+    __builtin_prefetch(s->upcoming.first + i * s->upcoming.apart);
+    const lanes transport = transport_from(s, i, w->upwind);
+    w->upwind = upwind_of(how, s, i + 1, w->e);
+    w->e[0] = w->e[1];
+    w->e[1] = w->e[2];
+    w->e[2] = next_face_value(how, near_an_end, s, i + 3, &w->cell);
+    finish_cell(s, i, transport, w);
+}
+
+/* Takes the stretch as a line of its own, so it needs four cells, and leaves the end ones alone. */
+KERNEL_INLINE end_transports walk(products how, const stretch *s) {
+    const lanes c1 = cell_at(s->c, 1), c2 = cell_at(s->c, 2), c3 = cell_at(s->c, 3);
+    under_way w = {.cell = {slope_by(how, c1, c2, c3), c3 - c2}};
+    const lanes first[] = {END_FACE_VALUE(-1, END_FACES, c1, c1),
+                           next_face_value(how, true, s, 0, &w.cell),
+                           next_face_value(how, true, s, 1, &w.cell)};
+    w.e[0] = first[2];
+    w.e[1] = next_face_value(how, true, s, 2, &w.cell);
+    w.e[2] = next_face_value(how, true, s, 3, &w.cell);
+    w.transport = transport_from(s, 0, upwind_of(how, s, 0, first));
+    w.upwind = upwind_of(how, s, 1, (const lanes[]){first[1], w.e[0], w.e[1]});
+    const lanes first_transport = w.transport;
+    ptrdiff_t i = 1;
+    for (; i + 3 < s->cells - 1 - END_FACES; i++)
+        take_turn(how, false, s, i, &w);
+    for (; i < s->cells - 2; i++)
+        take_turn(how, true, s, i, &w);
+    finish_cell(s, i, transport_from(s, i, w.upwind), &w);
+    return (end_transports){first_transport, w.transport};
+}
+
+#endif
