@@ -25,7 +25,7 @@ module hadvppm_raw
     integer(c_int32_t) :: nx = 0, ny = 0, nz = 0, halo(4) = 0
     real(c_float) :: dy = 0
     type(c_ptr) :: dx = c_null_ptr, map_scale = c_null_ptr
-    integer(c_int32_t) :: origin(2) = 0
+    integer(c_int32_t) :: origin(2) = 0, periodic(2) = 0
   end type c_grid
 
   type, bind(c) :: c_options
@@ -40,7 +40,14 @@ module hadvppm_raw
     integer(c_size_t) :: size = 0
     real(c_float) :: dt = 0
     type(c_ptr) :: substeps = c_null_ptr, u = c_null_ptr, v = c_null_ptr, depth = c_null_ptr
+    integer(c_int32_t) :: order = 0, reserved = 0
   end type c_flow
+
+  type, bind(c) :: c_tracers
+    integer(c_size_t) :: size = 0
+    type(c_ptr) :: values = c_null_ptr, class_start = c_null_ptr, weight = c_null_ptr
+    integer(c_int32_t) :: classes = 0, reserved = 0
+  end type c_tracers
 
   type, bind(c) :: c_vertical_flow
     integer(c_size_t) :: size = 0
@@ -118,6 +125,14 @@ module hadvppm_raw
       type(c_ptr), value :: solver, flow, conc, mass
       integer(c_int32_t), value :: species
     end function c_step
+
+    integer(c_int) function c_step_with_tracers(solver, flow, conc, species, mass, tracers) &
+      bind(c, name="hadvppm_step_with_tracers")
+      import
+      implicit none
+      type(c_ptr), value :: solver, flow, conc, mass, tracers
+      integer(c_int32_t), value :: species
+    end function c_step_with_tracers
 
     integer(c_int) function c_start(solver, flow, conc, species, mass) bind(c, name="hadvppm_start")
       import
