@@ -12,7 +12,8 @@ hadvppm_grid grid_of(const hadvppm_step_file *step) {
                           .halo = {step->halo[0], step->halo[1], step->halo[2], step->halo[3]},
                           .dy = step->dy,
                           .dx = step->dx,
-                          .map_scale = step->map_scale};
+                          .map_scale = step->map_scale,
+                          .periodic = {step->periodic[0], step->periodic[1]}};
 }
 
 hadvppm_flow flow_of(const hadvppm_step_file *step) {
@@ -21,7 +22,8 @@ hadvppm_flow flow_of(const hadvppm_step_file *step) {
                           .substeps = step->substeps,
                           .u = step->u,
                           .v = step->v,
-                          .depth = step->depth};
+                          .depth = step->depth,
+                          .order = step->order};
 }
 
 hadvppm_options options_of(const hadvppm_step_file *step, const char *backend, int32_t threads) {

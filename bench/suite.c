@@ -92,6 +92,35 @@ static void run_step_case(suite *s, size_t which) {
     free_standard_case(&step);
 }
 
+/* As in CAMx 6.00's ozone apportionment with 20 sources: 17 of its 38 species are in a class. */
+enum { SPECIES = 38, CLASSES = 4, EACH = 26, TRACERS = CLASSES * EACH };
+static const int32_t CLASS_START[CLASSES + 1] = {0, EACH, 2 * EACH, 3 * EACH, TRACERS};
+static const float WEIGHT[CLASSES][SPECIES] = {
+    {1, 1}, {[2] = 1, 2, 2, 4, 7, 8, 1, 2, 5, 1, 2, 2, 10, 2}, {[16] = 1}, {[16] = 1}};
+
+static hadvppm_status step_with_tracers(hadvppm_solver *solver, const trial *t) {
+    const hadvppm_flow flow = flow_of(&t->step);
+    const hadvppm_tracers tracers = {.size = sizeof tracers,
+                                     .values = t->out.companion,
+                                     .class_start = CLASS_START,
+                                     .weight = (const float *)WEIGHT,
+                                     .classes = CLASSES};
+    return hadvppm_step_with_tracers(solver, &flow, t->out.conc, SPECIES, t->out.mass, &tracers);
+}
+
+static void run_tracer_case(suite *s) {
+    case_size size = STANDARD_SIZE;
+    size.species = SPECIES + TRACERS;
+    hadvppm_step_file step = make_standard_case(size, PLUMES);
+    const double cell_sweeps = count_work(&step);
+    step.species = SPECIES;
+    trial t = begin_trial(&step);
+    t.call = step_with_tracers;
+    add_companion(&t, step.conc + conc_cells(&step), TRACERS * field_cells(&step));
+    run_case(s, &t, (suite_case){"with tracers", cell_sweeps, 0, NAN});
+    free_standard_case(&step);
+}
+
 enum { LINE_CELLS = 145 };
 
 /* Each row of each species once, as CAMx's x sweep calls the line solver. */
@@ -140,6 +169,7 @@ bool run_suite(const arguments *given) {
                  COUNT(COLUMNS));
     for (size_t which = 0; which < COUNT(CASES); which++)
         run_step_case(&s, which);
+    run_tracer_case(&s);
     run_line_case(&s, &lines);
     free_standard_case(&lines);
     return s.same_bits;
