@@ -40,6 +40,9 @@ def draw_convergence(path: Path) -> None:
 
 
 def print_limits() -> None:
+    for order in "xy", "alternating":
+        errors = [cases.error_in_long_steps(steps, order) for steps in (160, 16, 4, 1)]
+        print(f"160, 16, 4 and 1 steps in order {order}:", *(f"{error:.0%}" for error in errors))
     whole = cases.rotated(cases.cone(), 1)
     mass = np.sum(whole - 1, dtype=np.float64)
     for halo in 1, 2, 3, 4:

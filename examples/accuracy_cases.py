@@ -93,6 +93,16 @@ def hill_on_a_map(map_scale: float) -> Field:
     return advected(start, 1, 1, 0.5, round(100 / map_scale), map_scale)
 
 
+def error_in_long_steps(steps: int, order: str) -> float:
+    """The cone's largest error after a quarter turn in so many steps, as a share of its height."""
+    conc = cone()
+    with hadvppm.Solver(conc.shape, dx=1, dy=1) as solver:
+        solver.prepare(ROW - 50, 50 - COLUMN, depth=1, dt=np.pi / 2 / steps, order=order)
+        for _ in range(steps):
+            solver.step(conc)
+    return float(abs(conc - np.rot90(cone())).max() / 4)
+
+
 def drained_cell() -> float:
     """What is left of 1 when the wind leaves a cell by both faces, at Courant number 0.75."""
     u = np.where(np.arange(9) < 4, -0.75, 0.75)

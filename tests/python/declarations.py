@@ -36,7 +36,7 @@ def from_c(text):
     found = Interface()
     for body in re.findall(r"enum\s*\{(.*?)\}", text, re.S):
         for item in body.split(","):
-            name, value = re.fullmatch(r"\s*HADVPPM_(\w+) = (\d+)\s*", item).groups()
+            name, value = re.fullmatch(r"\s*HADVPPM_(\w+) =\s+(\d+)\s*", item).groups()
             found.constants[name.lower()] = int(value)
     for body, name in re.findall(r"typedef struct \{(.*?)\} hadvppm_(\w+);", text, re.S):
         found.structs[name] = [v for line in body.split(";")[:-1] for v in c_variables(line)]

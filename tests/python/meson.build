@@ -29,7 +29,13 @@ if have_fake_gpu
   test(
     'Python package on the fake GPU',
     test_python,
-    args: pytest + files('test_solver.py', 'test_horizontal.py', 'test_device_arrays.py', 'test_plot_benchmark.py'),
+    args: pytest + files(
+      'test_device_arrays.py',
+      'test_horizontal.py',
+      'test_plot_benchmark.py',
+      'test_solver.py',
+      'test_tracers.py',
+    ),
     env: python_env + on_fake_gpu + {'HADVPPM_BACKEND': 'cuda'},
     depends: [libhadvppm, bench, fake_gpu_parts],
     suite: 'python',

@@ -183,3 +183,5 @@ def test_work_on_the_cpu_takes_no_array_on_the_gpu(solver, step):
         hadvppm.Solver(solver.shape, dx=1, dy=1, backend="cpu").step(conc, 0, 0, 1, 1)
     with pytest.raises(hadvppm.BadArgumentError, match="needs it on the host"):
         solver.advect_vertically(conc, dt=1, depth=1, entrainment=0, above=1)
+    with pytest.raises(hadvppm.BadArgumentError, match="needs it on the host"):
+        solver.step(conc, 0, 0, 1, 1, tracers=step.result, weight=1)

@@ -14,19 +14,17 @@ from ._errors import BadArgumentError
 FLOAT32, FLOAT64, INT32 = np.dtype(np.float32), np.dtype(np.float64), np.dtype(np.int32)
 
 
-# The axes beside z, y and x. A digit is a length.
+# The changed arrays' axes beside z, y and x.
 AXES = {
     "s": "species",
     "p": "sensitivities",
     "t": "tracers",
-    "c": "classes",
-    "e": "classes + 1",
     "d": "planes",
 }
 
 
 class Input(NamedTuple):
-    axes: str
+    axes: str  # also c for classes, e for their edges, and a digit for a length
     unit: str | None = None  # None: that of the concentrations
     dtype: np.dtype[Any] = FLOAT32
 
@@ -116,8 +114,9 @@ class Arguments:
     def change_sensitivities(self, value: Any) -> int:
         return self.change("sensitivities", value, self.species_axis + "p" + self.cell_axes)
 
-    def read(self, name: str, value: Any, copy: bool = False) -> int:
-        axes, unit, dtype = INPUTS[name]
+    def read(self, name: str, value: Any, copy: bool = False, axes: str = "") -> int:
+        usual_axes, unit, dtype = INPUTS[name]
+        axes = axes or usual_axes
         shape, kind = self.shape(axes), type(value)
         if (kind is int or (kind is float and dtype is FLOAT32)) and abs(value) < 2**31:
             self.arrays[name] = array = np.empty(shape, dtype)
@@ -230,6 +229,9 @@ def _filled(name: str, target: NDArray[Any], source: NDArray[Any]) -> NDArray[An
             source = _axes.unstaggered(name, source, target.shape)
         _axes.check_lone_axis(name, source.shape, target.shape)
     try:
+        if source.dtype is target.dtype:
+            target[...] = source
+            return target
         # What overflows becomes infinite, and the library names the cell if it reads that one.
         with np.errstate(all="ignore"):
             target[...] = source

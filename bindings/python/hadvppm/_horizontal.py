@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 from . import _arrays, _raw
 from ._arguments import Arguments, address_of
 from ._axes import Shape
+from ._choices import ORDERS, chosen
 from ._device_arrays import DEFAULT_STREAM
 from ._errors import BadArgumentError
 from ._handle import Handle
 from ._raw import count, library
+from ._tracers import tracers_for
 
 FLOW_FIELDS = ("u", "v", "depth")
 GPU_MAY_HOLD = ("conc", "sensitivities", *FLOW_FIELDS)
@@ -26,16 +28,19 @@ def _flow(
     fields: tuple[Any, Any, Any],
     dt: Any,
     substeps: Any,
+    order: str | None,
     copy: bool = False,
 ) -> _raw.Flow:
     u, v, depth = fields
+    sweeps = chosen("order", order, ORDERS)
     return _raw.Flow(
         sizeof(_raw.Flow),
         _arrays.number("dt", dt, "s"),
         given.read_optional("substeps", substeps, copy),
-        given.read("u", u, copy),
-        given.read("v", v, copy),
+        None if sweeps == _raw.ORDER_Y else given.read("u", u, copy),
+        None if sweeps == _raw.ORDER_X else given.read("v", v, copy),
         given.read("depth", depth, copy),
+        sweeps,
     )
 
 
@@ -55,19 +60,31 @@ class HorizontalAdvection:
         dt: Any = None,
         substeps: Any = None,
         *,
+        order: str | None = None,
         sensitivities: Any = None,
+        tracers: Any = None,
+        class_start: Any = None,
+        weight: Any = None,
     ) -> NDArray[np.float64]:
         """Advects conc, of shape ([species,] nz, ny, nx), in place for dt seconds.
 
         u and v (m/s) blow through each cell's east and north face, or are staggered. depth is in
         metres. substeps is one count, or one for each layer; None keeps |Courant| <= 0.5.
+
+        order is "xy" (the default), "yx", "x", "y" or "alternating". "xy" takes all x sub-steps
+        before all y, as CAMx does, which is poor when there are many. "alternating" goes x y, y x,
+        x y and so on, and keeps a long dt accurate. A direction that is not swept needs no wind.
+
         With none of these, the flow is the prepared one.
 
-        sensitivities, of shape ([species,] count, nz, ny, nx), are carried along.
+        sensitivities, of shape ([species,] count, nz, ny, nx), are carried along. So are tracers,
+        (count, nz, ny, nx), each with its share of its class's fluxes. Class g is the tracers
+        class_start[g]:class_start[g + 1], and has weight[g, s] of species s. By default, all are
+        one class of the only species.
 
         Returns the mass that crossed the boundary: ([species,] west/east/south/north, in/out).
         """
-        given = Arguments(self._shape, GPU_MAY_HOLD)
+        given = Arguments(self._shape, GPU_MAY_HOLD if tracers is None else ())
         address = given.change_conc(conc)
         mass = given.totals(4, 2)
         work: list[Planes] = [(address, given.sizes["s"], address_of(mass))]
@@ -75,17 +92,22 @@ class HorizontalAdvection:
             address = given.change_sensitivities(sensitivities)
             planes = count("the number of sensitivities", given.sizes["s"] * given.sizes["p"])
             work.append((address, planes, None))
-        flow = None
+        flow = carried = None
+        if not (tracers is class_start is weight is None):
+            carried = tracers_for(given, tracers, class_start, weight)
         if not (u is v is depth is dt is substeps is None):
-            flow = _flow(given, (u, v, depth), dt, substeps)
+            flow = _flow(given, (u, v, depth), dt, substeps, order)
+        elif order is not None:
+            raise BadArgumentError("order is part of a flow; give it with the winds, or to prepare")
         elif not self._handle.has_flow:
             raise BadArgumentError("no flow is prepared; give u, v, depth and dt, or call prepare")
 
         if given.streams:
             self._step_on_gpu(given, flow, work)
             return mass
-        for part in work:
-            self._handle.call(library.hadvppm_step, flow, *part)
+        self._handle.call(library.hadvppm_step_with_tracers, flow, *work[0], carried)
+        if sensitivities is not None:
+            self._handle.call(library.hadvppm_step, flow, *work[1])
         return mass
 
     def prepare(
@@ -95,13 +117,15 @@ class HorizontalAdvection:
         depth: Any = None,
         dt: Any = None,
         substeps: Any = None,
+        *,
+        order: str | None = None,
     ) -> NDArray[np.int32]:
         """Checks a flow once, for any number of calls of step(conc). Returns its sub-steps.
 
         Arrays on the host are copied. Those on a GPU must stay unchanged while they are in use.
         """
         given = Arguments(self._shape, FLOW_FIELDS)
-        flow = _flow(given, (u, v, depth), dt, substeps, copy=True)
+        flow = _flow(given, (u, v, depth), dt, substeps, order, copy=True)
         used = np.zeros(given.shape("z"), np.int32)
         with self._handle.turn, ExitStack() as uploads:
             if given.streams:
@@ -110,7 +134,7 @@ class HorizontalAdvection:
             else:
                 self._handle.call(library.hadvppm_prepare, flow, used.ctypes.data)
             self._handle.keep_flow(given.arrays, uploads.pop_all())
-            self._prepared = None if given.streams else dict(given.arrays, dt=flow.dt)
+            self._prepared = None if given.streams else dict(given.arrays, dt=flow.dt, order=order)
         return used
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -31,7 +31,7 @@ class Grid(ctypes.Structure):
         ("halo", c_int32 * 4),
         ("dy", c_float),
         *_each(c_void_p, "dx map_scale"),
-        ("origin", c_int32 * 2),
+        *_each(c_int32 * 2, "origin periodic"),
     )
 
 
@@ -50,6 +50,15 @@ class Flow(ctypes.Structure):
         ("size", c_size_t),
         ("dt", c_float),
         *_each(c_void_p, "substeps u v depth"),
+        *_each(c_int32, "order reserved"),
+    )
+
+
+class Tracers(ctypes.Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        *_each(c_void_p, "values class_start weight"),
+        *_each(c_int32, "classes reserved"),
     )
 
 
@@ -123,6 +132,7 @@ _STEP = (c_void_p, POINTER(Flow), c_void_p, c_int32, c_void_p)
 _declare("init", c_int32, POINTER(c_void_p), POINTER(Grid), POINTER(Options))
 _declare("finalize", None, c_void_p)
 _declare("step", c_int32, *_STEP)
+_declare("step_with_tracers", c_int32, *_STEP, POINTER(Tracers))
 _declare("step_device", c_int32, *_STEP, c_void_p)
 _declare("prepare", c_int32, c_void_p, POINTER(Flow), c_void_p)
 _declare("prepare_device", c_int32, c_void_p, POINTER(Flow), c_void_p, c_void_p)

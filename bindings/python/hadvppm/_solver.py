@@ -10,6 +10,7 @@ from typing import Any
 from . import _arrays, _raw
 from ._arguments import Arguments
 from ._axes import Shape
+from ._choices import PERIODIC, chosen
 from ._columns import Columns
 from ._errors import BadArgumentError
 from ._handle import Handle
@@ -33,9 +34,10 @@ class Solver(HorizontalAdvection, Columns):
     """Transports on one grid of ([nz,] ny, nx) cells, the boundary ring included.
 
     dx (a number, or one for each row) and dy are in metres; map_scale is (ny, nx).
-    halo holds a subdomain's west, east, south and
-    north widths, and origin its first column and row. device_memory bounds a GPU's buffers, in
-    bytes, and node_rank, from 0, picks among a node's GPUs. The last three are hadvppm.h's flags.
+    periodic is "x", "y" or "xy": such a direction has no ring, and its last face leads to its first
+    cell. halo holds a subdomain's west, east, south and north widths, and origin its first column
+    and row. device_memory bounds a GPU's buffers, in bytes, and node_rank, from 0, picks among a
+    node's GPUs. The last three are hadvppm.h's flags.
 
     Threads that share a solver take turns. A copy, or one that is unpickled, is a new solver with
     the same grid, options and prepared flow.
@@ -48,6 +50,7 @@ class Solver(HorizontalAdvection, Columns):
         dx: Any,
         dy: Any,
         map_scale: Any = None,
+        periodic: str | None = None,
         backend: str | None = None,
         threads: int | None = None,
         halo: Any = 0,
@@ -70,6 +73,7 @@ class Solver(HorizontalAdvection, Columns):
             **{"n" + axis: given.sizes[axis] for axis in "xyz"},
             **{name: tuple(given.arrays.pop(name).tolist()) for name in ("halo", "origin")},
             "dy": _arrays.number("dy", dy, "m"),
+            "periodic": chosen("periodic", periodic or None, PERIODIC),
         }
         flags = {
             _raw.WIDE_TALLIES: wide_tallies,
