@@ -1,147 +1,224 @@
-!> Compares the library's step with the one that CAMx's own code then takes.
+!> What a stage writes: any list of arrays, and columns of CAMx's fluxes. For a check the library
+!> works in place, as it will later; its results then change places with copies of the inputs.
 module hadvppm_camx_check
-  use, intrinsic :: iso_c_binding, only: c_double, c_float, c_int64_t
-  use hadvppm_camx_records, only: say
+  use, intrinsic :: iso_c_binding, only: c_associated, c_double, c_f_pointer, c_float, c_loc, &
+    c_null_ptr, c_ptr, c_size_t
+  use hadvppm_camx_call, only: advected, columns, given => hadvppm_call
+  use hadvppm_camx_compare, only: compare, described, difference, only_rounding, outcome_of, &
+    really_different, same_bits, tolerance
+  use hadvppm_camx_log, only: text_of
   implicit none
   private
-  public :: trial, room_for_trial, keep_library_result, agrees, add_to_fluxes, seconds
+  public :: forget_results, writes, tallies, mass_address, add_mass_to_fluxes, copied_inputs, &
+    swap_with_copies, compare_results, copy_values
 
-  !> The columns of CAMx's fluxes for in and out, at west, east, south and north. Out is negative.
-  integer, parameter :: column(2, 4) = reshape([7, 8, 5, 6, 3, 4, 1, 2], [2, 4])
-  integer, parameter :: sign_of(2) = [1, -1]
+  type :: written_array
+    character(13) :: name
+    type(c_ptr) :: address
+    integer :: extent(4), first(2), last(2)
+    real(c_float), allocatable :: copy(:)
+  end type written_array
 
-  type :: trial
-    real(c_float), allocatable :: conc(:, :, :, :)
-    real(c_double), allocatable :: mass(:, :, :), fluxes_before(:, :)
-    real(c_double) :: library_seconds, camx_began
-  end type trial
+  type(written_array), save :: arrays(3)
+  integer, save :: array_count = 0
+
+  !> Each species' masses as the library gives them, and the columns of fluxes that they belong in.
+  !> A negative column is one that CAMx counts down.
+  real(c_double), allocatable, target, save :: mass(:, :)
+  real(c_double), allocatable, save :: fluxes_before(:, :)
+  integer, save :: column(8)
+
+  abstract interface
+    !> What rounding may add to this species' masses, however small they are.
+    real(c_double) function mass_of(species)
+      import
+      implicit none
+      integer, intent(in) :: species
+    end function mass_of
+  end interface
+  procedure(mass_of), pointer, save :: mass_noise => null()
 
 contains
 
-  real(c_double) function seconds()
-    integer(c_int64_t) :: ticks, rate
+  subroutine forget_results()
+    integer :: n
 
-    call system_clock(ticks, rate)
-    seconds = real(ticks, c_double)/real(rate, c_double)
-  end function seconds
-
-  subroutine add_to_fluxes(fluxes, mass)
-    real(c_double), intent(inout) :: fluxes(:, :)
-    real(c_double), intent(in) :: mass(:, :, :)
-    integer :: way, side
-
-    do side = 1, 4
-      do way = 1, 2
-        fluxes(:, column(way, side)) = fluxes(:, column(way, side)) + &
-                                       sign_of(way)*mass(way, side, :)
-      end do
+    do n = 1, array_count
+      if (allocated(arrays(n)%copy)) deallocate (arrays(n)%copy)
     end do
-  end subroutine add_to_fluxes
+    array_count = 0
+    if (allocated(mass)) deallocate (mass, fluxes_before)
+  end subroutine forget_results
 
-  !> Saves conc as it is before the step.
-  logical function room_for_trial(t, conc, fluxes)
-    type(trial), intent(out) :: t
-    real(c_float), intent(in) :: conc(:, :, :, :)
-    real(c_double), intent(in) :: fluxes(:, :)
+  !> The array is (nx, ny, layers, fields). A margin leaves columns out of the comparison, at the
+  !> west, east, south and north.
+  subroutine writes(name, address, layers, fields, margin)
+    character(*), intent(in) :: name
+    type(c_ptr), intent(in) :: address
+    integer, intent(in) :: layers, fields
+    integer, intent(in), optional :: margin(4)
+
+    array_count = array_count + 1
+    associate (a => arrays(array_count))
+      a%name = name
+      a%address = address
+      a%extent = [given%nx, given%ny, layers, fields]
+      a%first = 1
+      a%last = a%extent(:2)
+      if (present(margin)) a%first = a%first + margin(1::2)
+      if (present(margin)) a%last = a%last - margin(2::2)
+    end associate
+  end subroutine writes
+
+  subroutine tallies(signed_columns, noise)
+    integer, intent(in) :: signed_columns(:)
+    procedure(mass_of), optional :: noise
+
+    if (.not. c_associated(given%fluxes)) return
+    column(:size(signed_columns)) = signed_columns
+    allocate (mass(size(signed_columns), advected()))
+    allocate (fluxes_before(size(signed_columns), advected()))
+    nullify (mass_noise)
+    if (present(noise)) mass_noise => noise
+    call read_fluxes(fluxes_before)
+  end subroutine tallies
+
+  type(c_ptr) function mass_address()
+    mass_address = c_null_ptr
+    if (allocated(mass)) mass_address = c_loc(mass)
+  end function mass_address
+
+  !> In the library's order and with its signs.
+  subroutine read_fluxes(totals)
+    real(c_double), intent(out) :: totals(:, :)
+    real(c_double), pointer :: fluxes(:, :)
+    integer :: n
+
+    call c_f_pointer(given%fluxes, fluxes, [given%species, 11])
+    do n = 1, size(totals, 1)
+      totals(n, :) = sign(1, column(n))*fluxes(given%radicals + 1:, abs(column(n)))
+    end do
+  end subroutine read_fluxes
+
+  subroutine add_mass_to_fluxes()
+    real(c_double), pointer :: fluxes(:, :)
+    integer :: n
+
+    if (.not. allocated(mass)) return
+    call c_f_pointer(given%fluxes, fluxes, [given%species, 11])
+    do n = 1, size(mass, 1)
+      associate (totals => fluxes(given%radicals + 1:, abs(column(n))))
+        totals = totals + sign(1, column(n))*mass(n, :)
+      end associate
+    end do
+  end subroutine add_mass_to_fluxes
+
+  !> Says whether there was memory for it.
+  logical function copy_values(address, count, copy) result(copied)
+    type(c_ptr), intent(in) :: address
+    integer(c_size_t), intent(in) :: count
+    real(c_float), allocatable, intent(out) :: copy(:)
+    real(c_float), pointer :: values(:)
+    integer(c_size_t) :: n
     integer :: failed
 
-    allocate (t%conc(size(conc, 1), size(conc, 2), size(conc, 3), size(conc, 4)), stat=failed)
-    room_for_trial = failed == 0
-    if (.not. room_for_trial) return
-    allocate (t%mass(2, 4, size(conc, 4)), t%fluxes_before(size(conc, 4), 8))
-    t%conc(:, :, :, :) = conc
-    t%fluxes_before(:, :) = fluxes
-  end function room_for_trial
-
-  elemental subroutine swap(a, b)
-    real(c_float), intent(inout) :: a, b
-    real(c_float) :: kept
-
-    kept = a
-    a = b
-    b = kept
-  end subroutine swap
-
-  !> Takes the library's result out of conc, and puts back what CAMx must start from.
-  subroutine keep_library_result(t, conc, mass, library_seconds)
-    type(trial), intent(inout) :: t
-    real(c_float), intent(inout) :: conc(:, :, :, :)
-    real(c_double), intent(in) :: mass(:, :, :), library_seconds
-
-    call swap(t%conc, conc)
-    t%mass(:, :, :) = mass
-    t%library_seconds = library_seconds
-    t%camx_began = seconds()
-  end subroutine keep_library_result
-
-  subroutine compare_values(ours, camx, count, different, largest)
-    integer(c_int64_t), intent(in) :: count
-    real(c_float), intent(in) :: ours(count), camx(count)
-    integer(c_int64_t), intent(out) :: different
-    real(c_double), intent(out) :: largest
-    integer(c_int64_t) :: n
-
-    different = 0
-    largest = 0
+    allocate (copy(count), stat=failed)
+    copied = failed == 0
+    if (.not. copied) return
+    call c_f_pointer(address, values, [count])
     do n = 1, count
-      if (ours(n) == camx(n)) cycle
-      if (ours(n) /= ours(n) .and. camx(n) /= camx(n)) cycle ! both are NaN
-      different = different + 1
-      largest = max(largest, abs(real(ours(n), c_double) - camx(n)))
+      copy(n) = values(n)
     end do
-  end subroutine compare_values
+  end function copy_values
+
+  logical function copied_inputs()
+    integer :: n
+
+    copied_inputs = .true.
+    do n = 1, array_count
+      if (.not. copy_values(arrays(n)%address, product(int(arrays(n)%extent, c_size_t)), &
+                            arrays(n)%copy)) copied_inputs = .false.
+    end do
+  end function copied_inputs
+
+  subroutine swap_with_copies()
+    real(c_float), pointer :: values(:)
+    real(c_float) :: kept
+    integer(c_size_t) :: count, i
+    integer :: n
+
+    do n = 1, array_count
+      count = product(int(arrays(n)%extent, c_size_t))
+      call c_f_pointer(arrays(n)%address, values, [count])
+      do i = 1, count
+        kept = values(i)
+        values(i) = arrays(n)%copy(i)
+        arrays(n)%copy(i) = kept
+      end do
+    end do
+  end subroutine swap_with_copies
 
   !> CAMx shows its mass only as the growth of running totals, blurred by their rounding. A mass
-  !> that differs by more than that is replaced by CAMx's.
-  subroutine compare_mass(t, fluxes, different, largest)
-    type(trial), intent(inout) :: t
-    real(c_double), intent(in) :: fluxes(:, :)
-    integer, intent(out) :: different
+  !> that differs by more than that is replaced by CAMx's, for a capture.
+  subroutine compare_mass(allowed, outcome, largest)
+    type(tolerance), intent(in) :: allowed
+    integer, intent(out) :: outcome
     real(c_double), intent(out) :: largest
-    real(c_double) :: before, after, camx, gap, blur
-    integer :: way, side, species
+    real(c_double) :: after(size(mass, 1), size(mass, 2)), camx, gap, blur, all_ways
+    integer :: n, species
 
-    different = 0
+    call read_fluxes(after)
+    outcome = same_bits
     largest = 0
-    do species = 1, size(t%mass, 3)
-      do side = 1, 4
-        do way = 1, 2
-          before = t%fluxes_before(species, column(way, side))
-          after = fluxes(species, column(way, side))
-          if (after /= after) cycle ! a scratch array that CAMx never set
-          camx = sign_of(way)*(after - before)
-          gap = abs(t%mass(way, side, species) - camx)
-          blur = size(t%conc, 3)*epsilon(blur)*max(abs(before), abs(after))
-          if (gap <= blur) cycle
-          largest = max(largest, gap/max(abs(camx), t%mass(way, side, species)))
-          if (gap <= blur + 1e-12_c_double*abs(camx)) cycle
-          different = different + 1
-          t%mass(way, side, species) = camx
-        end do
+    do species = 1, size(mass, 2)
+      all_ways = max(sum(abs(mass(:, species))), tiny(gap))
+      do n = 1, size(mass, 1)
+        camx = after(n, species) - fluxes_before(n, species)
+        gap = abs(mass(n, species) - camx)
+        blur = max(columns(), int(given%nz, c_size_t))*epsilon(blur)*abs(after(n, species))
+        if (.not. gap > blur + 1e-12_c_double*abs(camx)) cycle ! or a scratch total that is NaN
+        mass(n, species) = camx
+        if (associated(mass_noise)) gap = max(gap - mass_noise(species), 0.0_c_double)
+        gap = gap/max(all_ways, abs(camx))
+        largest = max(largest, gap)
+        outcome = max(outcome, merge(only_rounding, really_different, gap <= allowed%relative))
       end do
     end do
   end subroutine compare_mass
 
-  !> Logs the comparison.
-  logical function agrees(t, which_step, conc, fluxes)
-    type(trial), intent(inout) :: t
-    character(*), intent(in) :: which_step
-    real(c_float), intent(in) :: conc(*)
-    real(c_double), intent(in) :: fluxes(:, :)
-    real(c_double) :: camx_seconds, largest, largest_in_mass
-    integer(c_int64_t) :: count, different
-    integer :: different_masses
-    character(300) :: line
+  !> Compares the copies, which hold the library's results, with what CAMx has made since.
+  subroutine compare_results(allowed, outcome, largest, findings)
+    type(tolerance), intent(in) :: allowed
+    integer, intent(out) :: outcome
+    real(c_double), intent(out) :: largest
+    character(*), intent(out) :: findings
+    real(c_float), pointer :: camx(:)
+    real(c_double) :: largest_in_mass
+    type(difference) :: d
+    integer :: n, mass_outcome
 
-    camx_seconds = seconds() - t%camx_began
-    count = size(t%conc, kind=c_int64_t)
-    call compare_values(t%conc, conc, count, different, largest)
-    call compare_mass(t, fluxes, different_masses, largest_in_mass)
-    write (line, "(2a, i0, a, i0, a, es9.2, 3a, es9.2, 2(a, es9.2), a)") which_step, ": ", &
-      different, " of ", count, " values differ, by at most", largest, "; boundary mass ", &
-      trim(merge("agrees ", "DIFFERS", different_masses == 0)), ", to a relative", &
-      largest_in_mass, "; CAMx", camx_seconds, " s, library", t%library_seconds, " s"
-    call say(line)
-    agrees = different == 0 .and. different_masses == 0
-  end function agrees
+    outcome = same_bits
+    largest = 0
+    findings = ""
+    do n = 1, array_count
+      associate (a => arrays(n))
+        d = difference()
+        call c_f_pointer(a%address, camx, [product(int(a%extent, c_size_t))])
+        call compare(a%extent, a%copy, camx, a%first, a%last, allowed, d)
+        findings = trim(findings)//" "//trim(a%name)//": "//trim(described(d))//";"
+      end associate
+      outcome = max(outcome, outcome_of(d, allowed))
+      largest = max(largest, d%largest)
+    end do
+    if (.not. allocated(mass)) return
+    call compare_mass(allowed, mass_outcome, largest_in_mass)
+    if (mass_outcome == same_bits) then
+      findings = trim(findings)//" mass agrees;"
+    else
+      findings = trim(findings)//" mass DIFFERS, by a relative "// &
+                 text_of(largest_in_mass, "es9.2")//";"
+    end if
+    outcome = max(outcome, mass_outcome)
+    largest = max(largest, largest_in_mass)
+  end subroutine compare_results
 end module hadvppm_camx_check

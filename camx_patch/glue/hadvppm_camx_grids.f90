@@ -1,29 +1,31 @@
 !> One solver for each of CAMx's grids, on this rank.
 module hadvppm_camx_grids
-  use, intrinsic :: iso_c_binding, only: c_associated, c_float, c_int32_t, c_loc, c_null_ptr, c_ptr
+  use, intrinsic :: iso_c_binding, only: c_associated, c_char, c_f_pointer, c_float, c_int, &
+    c_loc, c_null_char, c_null_ptr, c_ptr, c_size_t
   !$ use omp_lib, only: omp_get_max_threads
-  use hadvppm_mod, only: hadvppm_backend, hadvppm_bad_argument, hadvppm_device_error, &
-    hadvppm_device_name, hadvppm_finalize, hadvppm_init, hadvppm_no_backend, hadvppm_ok, &
-    hadvppm_pin, hadvppm_solver, hadvppm_version
-  use hadvppm_camx_records, only: say, stop_run, text_of
+  use hadvppm_raw, only: as_bytes, c_finalize, c_grid, c_init, c_last_error, c_options, c_pin, &
+    from_c, hadvppm_bad_argument, hadvppm_ok, hadvppm_wide_tallies
+  use hadvppm_camx_call, only: given => hadvppm_call
+  use hadvppm_camx_log, only: named_setting, say, stop_run
   implicit none
   private
-  public :: grid_state, grid_numbered, has_solver, slot_of, pin_once, note_refusal, message_length
-
-  !> CAMx steps two arrays on a grid. Any beyond this many share the last slot, and are not pinned.
-  integer, parameter :: slots = 4, message_length = 600
+  public :: grid_state, grids, grid_numbered, remember_geometry, open_solver, pin_once
 
   type :: grid_state
-    integer :: number = 0, steps = 0, checks_passed(slots) = 0
-    type(hadvppm_solver) :: solver
-    logical :: usable = .false., refusal_logged = .false., pinned(slots) = .false.
-    type(c_ptr) :: arrays(slots) = c_null_ptr
-    integer(c_int32_t), allocatable :: geometry(:)
+    integer :: number = 0, cells(3) = 0, halo(4) = 0, origin(2) = 0, mass_map_power = 0
+    logical :: wide_tallies = .false.
+    real(c_float) :: dy = 0
+    real(c_float), allocatable :: dx(:), map_scale(:)
+    type(c_ptr) :: solver = c_null_ptr
+    !> CAMx has at most five: u, v, depth, conc and a probing tool's array.
+    type(c_ptr) :: pinned(5) = c_null_ptr
+    !> By stage.
+    integer :: steps(3) = 0
+    logical :: refusal_logged(3) = .false.
     type(grid_state), pointer :: next => null()
   end type grid_state
 
-  type(grid_state), pointer :: grids => null()
-  logical :: backend_logged = .false.
+  type(grid_state), pointer, save :: grids => null()
 
 contains
 
@@ -42,94 +44,106 @@ contains
     grids => grid
   end function grid_numbered
 
-  subroutine note_refusal(grid, status, cause)
-    type(grid_state), intent(inout) :: grid
-    integer, intent(in) :: status
-    character(*), intent(in) :: cause
+  !> Makes kept a copy of the array, and notes whether that changed it.
+  subroutine remember(address, count, kept, changed)
+    type(c_ptr), intent(in) :: address
+    integer, intent(in) :: count
+    real(c_float), allocatable, intent(inout) :: kept(:)
+    logical, intent(inout) :: changed
+    real(c_float), pointer :: values(:)
+    integer :: n
 
-    if (status == hadvppm_no_backend .or. status == hadvppm_device_error) call stop_run(cause)
-    if (grid%refusal_logged) return
-    grid%refusal_logged = .true.
-    call say("grid "//text_of(grid%number)//" step "//text_of(grid%steps)//": "//trim(cause)// &
-             ". CAMx's own code does this step, and any other that is refused")
-  end subroutine note_refusal
+    if (changed .and. allocated(kept)) deallocate (kept)
+    if (changed) allocate (kept(count))
+    call c_f_pointer(address, values, [count])
+    do n = 1, count
+      ! By their bits, since a halo outside the grid may hold NaN.
+      if (.not. changed) changed = transfer(kept(n), 0) /= transfer(values(n), 0)
+      kept(n) = values(n)
+    end do
+  end subroutine remember
+
+  !> From xyadvec's arguments. A solver has copied the grid, so it goes if that has changed.
+  subroutine remember_geometry(grid)
+    type(grid_state), intent(inout) :: grid
+    integer :: cells(3), halo(4)
+    logical :: changed
+
+    cells = [given%nx, given%ny, given%nz]
+    halo = merge(0, [given%ia - 1, given%nx - given%iz, given%ja - 1, given%ny - given%jz], &
+                 btest(given%edges, [0, 1, 2, 3]))
+    changed = any(cells /= grid%cells) .or. any(halo /= grid%halo) .or. given%dy /= grid%dy
+    call remember(given%dx, given%ny, grid%dx, changed)
+    call remember(given%map_scale, given%nx*given%ny, grid%map_scale, changed)
+    if (.not. changed) return
+    call c_finalize(grid%solver)
+    grid%solver = c_null_ptr
+    grid%pinned = c_null_ptr
+    grid%cells = cells
+    grid%halo = halo
+    grid%dy = given%dy
+    grid%origin = [given%i0, given%j0]
+    grid%mass_map_power = given%mass_map_power
+    grid%wide_tallies = given%wide_tallies
+  end subroutine remember_geometry
+
+  type(c_options) function options_for(grid) result(options)
+    type(grid_state), intent(in) :: grid
+    character(kind=c_char), target, save :: default_backend(8) = &
+      transfer("fastest"//c_null_char, c_null_char, 8)
+
+    options = c_options(threads=1, mass_map_power=grid%mass_map_power)
+    options%size = size(transfer(options, as_bytes))
+    !$ options%threads = omp_get_max_threads()
+    if (grid%wide_tallies) options%flags = hadvppm_wide_tallies
+    if (named_setting("HADVPPM_BACKEND") == "") options%backend = c_loc(default_backend)
+  end function options_for
 
   !> A misspelt back end has the same status as a bad grid, but fails on a good grid too.
-  subroutine stop_if_options_are_bad()
-    real(c_float), parameter :: ones(4) = 1
-    type(hadvppm_solver) :: solver
-    character(message_length) :: message
-    integer :: status
+  subroutine stop_if_bad(options)
+    type(c_options), intent(in) :: options
+    real(c_float), target, save :: ones(4) = 1
+    type(c_grid) :: good
+    type(c_ptr) :: solver
 
-    call hadvppm_init(solver, 4, 4, 1, ones, ones(1), threads=1, stat=status, errmsg=message)
-    call hadvppm_finalize(solver)
-    if (status == hadvppm_bad_argument) call stop_run(message)
-  end subroutine stop_if_options_are_bad
+    good = c_grid(nx=4, ny=4, nz=1, dy=1, dx=c_loc(ones))
+    good%size = size(transfer(good, as_bytes))
+    if (c_init(solver, good, options) == hadvppm_bad_argument) call stop_run(from_c(c_last_error()))
+    call c_finalize(solver)
+  end subroutine stop_if_bad
 
-  !> Says whether the grid is new, or has changed since its solver copied it.
-  logical function remembered_anew(grid, geometry)
-    type(grid_state), intent(inout) :: grid
-    integer(c_int32_t), intent(in) :: geometry(:)
+  !> Does nothing if the grid has its solver.
+  integer(c_int) function open_solver(grid) result(status)
+    type(grid_state), intent(inout), target :: grid
+    type(c_grid) :: described
 
-    remembered_anew = .true.
-    if (allocated(grid%geometry)) then
-      if (size(geometry) == size(grid%geometry)) remembered_anew = any(geometry /= grid%geometry)
-      if (.not. remembered_anew) return
-      deallocate (grid%geometry)
+    status = hadvppm_ok
+    if (c_associated(grid%solver)) return
+    described = c_grid(nx=grid%cells(1), ny=grid%cells(2), nz=grid%cells(3), halo=grid%halo, &
+                       dy=grid%dy, dx=c_loc(grid%dx), map_scale=c_loc(grid%map_scale), &
+                       origin=grid%origin)
+    described%size = size(transfer(described, as_bytes))
+    status = c_init(grid%solver, described, options_for(grid))
+    if (status == hadvppm_bad_argument .and. .not. any(grid%refusal_logged)) then
+      call stop_if_bad(options_for(grid))
     end if
-    allocate (grid%geometry(size(geometry)))
-    grid%geometry(:) = geometry
-  end function remembered_anew
-
-  logical function has_solver(grid, nz, halo, origin, dx, dy, map_scale, mass_map_power, mode)
-    type(grid_state), intent(inout) :: grid
-    integer, intent(in) :: nz, halo(4), origin(2), mass_map_power
-    real(c_float), intent(in) :: dx(:), dy, map_scale(:, :)
-    character(*), intent(in) :: mode
-    character(message_length) :: message
-    integer :: status, threads
-
-    if (remembered_anew(grid, [int([shape(map_scale), nz, halo], c_int32_t), &
-                               transfer([dy, dx, map_scale], [0_c_int32_t])])) then
-      threads = 1
-      !$ threads = omp_get_max_threads()
-      call hadvppm_finalize(grid%solver)
-      grid%pinned = .false.
-      call hadvppm_init(grid%solver, size(map_scale, 1), size(map_scale, 2), nz, dx, dy, &
-                        map_scale, halo, origin, threads=threads, mass_map_power=mass_map_power, &
-                        stat=status, errmsg=message)
-      grid%usable = status == hadvppm_ok
-      if (status == hadvppm_bad_argument) call stop_if_options_are_bad()
-      if (.not. grid%usable) call note_refusal(grid, status, message)
-    end if
-    has_solver = grid%usable
-    if (backend_logged .or. .not. has_solver) return
-    backend_logged = .true.
-    call say("version "//hadvppm_version()//", back end "//hadvppm_backend(grid%solver)//" on "// &
-             hadvppm_device_name(grid%solver)//", mode "//mode)
-  end function has_solver
+  end function open_solver
 
   !> CAMx's arrays keep their addresses for the whole run.
-  integer function slot_of(grid, first_value)
+  subroutine pin_once(grid, name, address, values)
     type(grid_state), intent(inout) :: grid
-    real(c_float), intent(in), target :: first_value
+    character(*), intent(in) :: name
+    type(c_ptr), intent(in) :: address
+    integer(c_size_t), intent(in) :: values
+    integer :: n
 
-    do slot_of = 1, slots - 1
-      if (.not. c_associated(grid%arrays(slot_of))) grid%arrays(slot_of) = c_loc(first_value)
-      if (c_associated(grid%arrays(slot_of), c_loc(first_value))) return
+    do n = 1, size(grid%pinned)
+      if (c_associated(grid%pinned(n), address)) return
+      if (c_associated(grid%pinned(n))) cycle
+      grid%pinned(n) = address
+      if (c_pin(grid%solver, address, 4*values) == hadvppm_ok) return
+      call say(name//" is not pinned: "//from_c(c_last_error()))
+      return
     end do
-  end function slot_of
-
-  subroutine pin_once(grid, slot, conc)
-    type(grid_state), intent(inout) :: grid
-    integer, intent(in) :: slot
-    real(c_float), intent(in), target :: conc(:, :, :, :)
-    character(message_length) :: message
-    integer :: status
-
-    if (grid%pinned(slot) .or. slot == slots) return
-    grid%pinned(slot) = .true.
-    call hadvppm_pin(grid%solver, conc, status, message)
-    if (status /= hadvppm_ok) call say("conc is not pinned: "//message)
   end subroutine pin_once
 end module hadvppm_camx_grids

@@ -1,32 +1,22 @@
-!> What the glue writes: log lines, rows of timings and captured steps. Files go through C, which
+!> The files that a user can ask for: rows of timings, and captured steps. They go through C, which
 !> is blind to CAMx's unit numbers and its big-endian flags.
 module hadvppm_camx_records
-  use, intrinsic :: iso_c_binding, only: c_associated, c_char, c_double, c_float, c_int, &
-    c_int32_t, c_loc, c_long, c_null_char, c_null_ptr, c_ptr, c_sizeof
-  use hadvppm_raw, only: c_flushes_subnormals, c_last_error, c_step_file, c_step_file_write, &
-    from_c, hadvppm_ok, hadvppm_timings
+  use, intrinsic :: iso_c_binding, only: c_associated, c_char, c_double, c_float, c_int, c_loc, &
+    c_long, c_null_char, c_null_ptr, c_ptr
+  use hadvppm_raw, only: c_last_error, c_step_file, c_step_file_write, from_c, hadvppm_ok, &
+    hadvppm_timings
+  use hadvppm_camx_call, only: cells, columns
+  use hadvppm_camx_check, only: copy_values, mass_address
+  use hadvppm_camx_log, only: rank, say, setting, text_of
   implicit none
   private
-  public :: step_inputs, begin_records, say, stop_run, text_of, setting, capturing, capture, &
-    record_timings
+  public :: begin_records, timing, record_timings, capturing, keep_inputs, capture, forget_inputs
 
-  type :: step_inputs
-    integer :: grid, step, halo(4), mass_map_power
-    real(c_float) :: dt, dy
-    integer(c_int32_t), allocatable :: substeps(:)
-    real(c_float), allocatable :: dx(:), map_scale(:, :), depth(:, :, :), u(:, :, :), v(:, :, :)
-    real(c_float), allocatable :: conc(:, :, :, :)
-  end type step_inputs
-
-  integer :: log_unit, rank
-  character(:), allocatable :: timings_path, capture_folder
-  logical :: capturing = .false., timing = .false.
+  character(4096), save :: timings_path, capture_folder
+  logical, save :: timing = .false., capturing = .false., old_heading_logged = .false.
+  real(c_float), allocatable, target, save :: conc_before(:), deposited_before(:)
 
   interface
-    subroutine camxerr()
-      implicit none
-    end subroutine camxerr
-
     type(c_ptr) function fopen(path, mode) bind(c)
       import
       implicit none
@@ -45,12 +35,21 @@ module hadvppm_camx_records
       integer(c_int), value :: descriptor, operation
     end function flock
 
-    integer(c_long) function lseek(descriptor, offset, whence) bind(c)
+    integer(c_int) function move_to(file, offset, whence) bind(c, name="fseek")
       import
       implicit none
-      integer(c_int), value :: descriptor, whence
+      type(c_ptr), value :: file
       integer(c_long), value :: offset
-    end function lseek
+      integer(c_int), value :: whence
+    end function move_to
+
+    type(c_ptr) function fgets(text, room, file) bind(c)
+      import
+      implicit none
+      character(kind=c_char), intent(inout) :: text(*)
+      integer(c_int), value :: room
+      type(c_ptr), value :: file
+    end function fgets
 
     integer(c_int) function fputs(text, file) bind(c)
       import
@@ -75,105 +74,130 @@ module hadvppm_camx_records
 
 contains
 
-  !> An environment variable; empty if it is not set. Assign the result: as the source= of an
-  !> allocation, gfortran 12 loses its length.
-  function setting(name) result(text)
-    character(*), intent(in) :: name
-    character(:), allocatable :: text
-    integer :: length
-
-    call get_environment_variable(name, length=length)
-    allocate (character(length) :: text)
-    if (length > 0) call get_environment_variable(name, text)
-  end function setting
-
-  function text_of(number) result(text)
-    integer, intent(in) :: number
-    character(:), allocatable :: text
-    character(20) :: digits
-
-    write (digits, "(i0)") number
-    text = trim(digits)
-  end function text_of
-
-  subroutine begin_records(unit, own_rank)
-    integer, intent(in) :: unit, own_rank
-
-    log_unit = unit
-    rank = own_rank
+  subroutine begin_records()
     timings_path = setting("HADVPPM_TIMINGS")
     capture_folder = setting("HADVPPM_CAPTURE")
-    timing = len(timings_path) > 0
-    capturing = len(capture_folder) > 0
+    timing = timings_path /= ""
+    capturing = capture_folder /= ""
   end subroutine begin_records
 
-  subroutine say(text)
-    character(*), intent(in) :: text
+  !> The rest of the line at that place; blank if there is none.
+  function line_at(file, offset, whence) result(line)
+    type(c_ptr), intent(in) :: file
+    integer(c_long), intent(in) :: offset
+    integer(c_int), intent(in) :: whence
+    character(300) :: line
 
-    write (log_unit, "(2a)") "hadvppm: ", trim(text)
-    flush (log_unit)
-  end subroutine say
+    line = ""
+    if (move_to(file, offset, whence) /= 0) return
+    if (.not. c_associated(fgets(line, int(len(line), c_int), file))) line = ""
+  end function line_at
 
-  subroutine stop_run(cause)
-    character(*), intent(in) :: cause
-
-    call say("ERROR: "//cause)
-    write (*, "(2a)") "hadvppm: ERROR: ", trim(cause)
-    call camxerr()
-    error stop 1
-  end subroutine stop_run
-
-  !> All ranks share the file, so each takes a lock to add to it.
-  logical function appended(path, heading, row)
-    character(*), intent(in) :: path, heading, row
-    integer(c_int), parameter :: lock_exclusive = 2, seek_end = 2
+  !> All ranks share the file, so each takes a lock to add to it. A file whose heading has no
+  !> column for the stage is one of horizontal steps, and stays so.
+  logical function appended(first_columns, stage, camx_seconds)
+    character(*), intent(in) :: first_columns, stage, camx_seconds
+    character(*), parameter :: heading = "step,grid,rank,species,backend,upload_s,kernels_s,"// &
+      "download_s,wall_s,bytes_uploaded,bytes_downloaded,stage,camx_s"
+    integer(c_int), parameter :: lock_exclusive = 2, from_start = 0, from_end = 2
+    character(300) :: first_line, last_letter
     type(c_ptr) :: file
     integer(c_int) :: status
 
-    file = fopen(path//c_null_char, "a"//c_null_char)
+    file = fopen(trim(timings_path)//c_null_char, "a+"//c_null_char)
     appended = c_associated(file)
     if (.not. appended) return
     status = flock(fileno(file), lock_exclusive)
-    if (lseek(fileno(file), 0_c_long, seek_end) == 0) then
-      status = fputs(heading//new_line("a")//c_null_char, file)
+    last_letter = line_at(file, -1_c_long, from_end)
+    first_line = ""
+    if (last_letter /= "") first_line = line_at(file, 0_c_long, from_start)
+    status = move_to(file, 0_c_long, from_end)
+    if (first_line == "") call put(heading)
+    if (first_line /= "" .and. last_letter(1:1) /= new_line("a")) call put("")
+    if (first_line == "" .or. index(first_line, "stage") > 0) then
+      call put(first_columns//","//stage//","//camx_seconds)
+    else if (stage == "xyadvec") then
+      call put(first_columns)
+    else if (.not. old_heading_logged) then
+      old_heading_logged = .true.
+      call say(trim(timings_path)//" has no column for the stage, so it gets xyadvec's rows "// &
+               "only; name a new file to get all")
     end if
-    status = fputs(row//new_line("a")//c_null_char, file)
     appended = fclose(file) == 0
+
+  contains
+
+    subroutine put(line)
+      character(*), intent(in) :: line
+
+      status = fputs(line//new_line("a")//c_null_char, file)
+    end subroutine put
   end function appended
 
-  subroutine record_timings(grid, step, species, backend, t)
-    integer, intent(in) :: grid, step, species
-    character(*), intent(in) :: backend
+  subroutine record_timings(stage, grid, step, fields, backend, t, camx_seconds)
+    character(*), intent(in) :: stage, backend
+    integer, intent(in) :: grid, step, fields
     type(hadvppm_timings), intent(in) :: t
-    character(*), parameter :: heading = "step,grid,rank,species,backend,upload_s,kernels_s,"// &
-      "download_s,wall_s,bytes_uploaded,bytes_downloaded"
+    real(c_double), intent(in), optional :: camx_seconds
     character(300) :: row
+    character(12) :: times(5)
+    integer :: n
 
     if (.not. timing) return
-    write (row, '(4(i0, ","), a, 4(",", es11.5e2), 2(",", i0))') step, grid, rank, species, &
-      backend, t%upload, t%kernels, t%download, t%wall, t%bytes_uploaded, t%bytes_downloaded
-    timing = appended(timings_path, heading, trim(row))
-    if (.not. timing) call say("cannot write "//timings_path//", so no more timings are recorded")
+    write (times, "(es12.5)") t%upload, t%kernels, t%download, t%wall
+    times(5) = ""
+    if (present(camx_seconds)) write (times(5), "(es12.5)") camx_seconds
+    write (row, '(4(i0, ","), a, 4(",", a), 2(",", i0))') step, grid, rank, fields, backend, &
+      (times(n)(2:), n=1, 4), t%bytes_uploaded, t%bytes_downloaded
+    timing = appended(trim(row), stage, trim(times(5)(2:)))
+    if (timing) return
+    call say("cannot write "//trim(timings_path)//", so no more timings are recorded")
   end subroutine record_timings
 
-  subroutine capture(s, result, mass)
-    type(step_inputs), intent(in), target :: s
-    real(c_float), intent(in), target, optional :: result(*)
-    real(c_double), intent(in), target, optional :: mass(*)
-    integer(c_int), parameter :: everyone = int(o'777', c_int)
-    character(:), allocatable :: path
+  !> Of the step's inputs, it changes only these two.
+  subroutine keep_inputs(step)
+    type(c_step_file), intent(in) :: step
+
+    capturing = copy_values(step%conc, cells()*step%species, conc_before)
+    if (capturing .and. step%deposition_planes > 0) then
+      capturing = copy_values(step%deposited, columns()*step%deposition_planes, deposited_before)
+    end if
+    if (.not. capturing) call say("there is no memory to capture a step, so no more are captured")
+  end subroutine keep_inputs
+
+  subroutine forget_inputs()
+    if (allocated(conc_before)) deallocate (conc_before)
+    if (allocated(deposited_before)) deallocate (deposited_before)
+  end subroutine forget_inputs
+
+  !> step points at CAMx's arrays, which hold its own results if with_results.
+  subroutine capture(step, stage, grid, number, with_results)
+    type(c_step_file), intent(in) :: step
+    character(*), intent(in) :: stage
+    integer, intent(in) :: grid, number
+    logical, intent(in) :: with_results
+    integer(c_int), parameter :: everyone = 511 ! 777 in octal
+    character(len(capture_folder) + 60) :: path
     type(c_step_file) :: file
 
-    file = c_step_file(c_sizeof(file), size(s%conc, 1), size(s%conc, 2), size(s%conc, 3), &
-                       size(s%conc, 4), s%halo, s%mass_map_power, c_flushes_subnormals(), s%dt, &
-                       s%dy, c_loc(s%substeps), c_loc(s%dx), c_loc(s%map_scale), c_loc(s%depth), &
-                       c_loc(s%u), c_loc(s%v), c_loc(s%conc), c_null_ptr, c_null_ptr)
-    if (present(result)) file%result = c_loc(result)
-    if (present(mass)) file%boundary_mass = c_loc(mass)
-    path = capture_folder//"/grid"//text_of(s%grid)//"-rank"//text_of(rank)//"-step"// &
-           text_of(s%step)//".step"
-    if (mkdir(capture_folder//c_null_char, everyone) == 0) call say("made "//capture_folder)
-    capturing = c_step_file_write(path//c_null_char, file) == hadvppm_ok
+    if (.not. (capturing .and. allocated(conc_before))) return
+    file = step
+    file%conc = c_loc(conc_before)
+    file%deposited = c_null_ptr
+    if (allocated(deposited_before)) file%deposited = c_loc(deposited_before)
+    if (with_results) then
+      file%result = step%conc
+      file%deposited_result = step%deposited
+      file%boundary_mass = mass_address()
+      file%top_mass = mass_address()
+      file%deposited_mass = mass_address()
+    end if
+    path = trim(capture_folder)//"/grid"//text_of(grid)//"-rank"//text_of(rank)//"-step"// &
+           text_of(number)
+    if (stage /= "xyadvec") path = trim(path)//"-"//stage
+    path = trim(path)//".step"
+    if (mkdir(trim(capture_folder)//c_null_char, everyone) == 0) call say("made "//capture_folder)
+    capturing = c_step_file_write(trim(path)//c_null_char, file) == hadvppm_ok
     if (capturing) then
       call say("captured "//path)
     else

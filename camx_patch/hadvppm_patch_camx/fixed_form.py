@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import List, NamedTuple, Set
 
-from .text import BYTE_ORDER_MARK, Refusal, split_lines, squeeze
+from .text import BYTE_ORDER_MARK, Refusal, digest, split_lines, squeeze
 
 CODE = re.compile(r"""(?:[^!'"]|'[^']*'?|"[^"]*"?)*""")
 TABBED = re.compile(r"([ 0-9]{0,5})\t([1-9]?)(.*)", re.DOTALL)
@@ -18,9 +18,11 @@ class Statement(NamedTuple):
 
 
 class Routine(NamedTuple):
+    name: str
     path: Path
+    text: str  # of its whole file
     arguments: List[str]
-    statements: List[Statement]  # from `subroutine` to `end`
+    statements: List[Statement]  # from `subroutine` or `program` to `end`
 
     def names(self) -> Set[str]:
         return {name for s in self.statements for name in re.findall(r"[a-z]\w*", s.code)}
@@ -52,12 +54,18 @@ def read_statements(text: str) -> List[Statement]:
 
 def find_routine(text: str, name: str, path: Path) -> Routine:
     statements = read_statements(text)
+    header_form = rf"(?:recursive)?subroutine{name}\((.*)\)|program{name}"
     for start, statement in enumerate(statements):
-        header = re.fullmatch(rf"(?:recursive)?subroutine{name}\((.*)\)", statement.code)
+        header = re.fullmatch(header_form, statement.code)
         if not header:
             continue
+        arguments = (header.group(1) or "").split(",")
         for end in range(start, len(statements)):
-            if re.fullmatch(rf"end(subroutine({name})?)?|contains", statements[end].code):
-                return Routine(path, header.group(1).split(","), statements[start : end + 1])
-        raise Refusal(f"{path}: subroutine {name} has no end; is the file cut short?")
-    raise Refusal(f"{path} has no subroutine {name} in fixed form")
+            if re.fullmatch(rf"end((subroutine|program)({name})?)?|contains", statements[end].code):
+                return Routine(name, path, text, arguments, statements[start : end + 1])
+        raise Refusal(f"{path}: {name} has no end; if the file is cut short, restore it")
+    raise Refusal(f"{path} does not hold {name} in fixed form; restore CAMx's own file")
+
+
+def digest_of(statements: List[Statement]) -> str:
+    return digest(";".join(s.label + ":" + s.code for s in statements))

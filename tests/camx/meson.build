@@ -9,15 +9,21 @@ foreach part : ['', '_makefiles', '_interrupted', '_released']
   name = 'CAMx patcher' + part.replace('_', ': ')
   test(name, test_python, args: unittest + ('test_patching' + part), env: camx_env, kwargs: camx_test)
 endforeach
+test('CAMx patcher: hooks', test_python, args: unittest + 'test_hooks', env: camx_env, kwargs: camx_test)
 if have_fortran and gnu_fortran
-  foreach part : ['Modes', 'Builds']
+  running = {
+    'patched model': ['camx', ['test_running', 'test_running_stages', 'test_running_records']],
+    'patched model, built in other ways': [['camx', 'slow'], 'test_running_builds.Flags'],
+    'patched model, by other compilers': ['old', 'test_running_builds.Compilers'],
+  }
+  foreach name, suite_and_tests : running
     test(
-      'patched model: ' + part.to_lower(),
+      name,
       test_python,
-      args: unittest + ('test_running.' + part),
-      env: camx_env + fortran_env + (have_double ? on_double : {}) + {'BENCH': bench.full_path()},
-      depends: [bench, libhadvppm_static] + (have_double ? double_parts : []),
-      kwargs: camx_test,
+      args: unittest + suite_and_tests[1],
+      env: camx_env + fortran_env + (have_fake_gpu ? on_fake_gpu : {}) + {'BENCH': bench.full_path()},
+      depends: [bench, libhadvppm_static] + (have_fake_gpu ? fake_gpu_parts : []),
+      kwargs: camx_test + {'suite': suite_and_tests[0]},
     )
   endforeach
 endif

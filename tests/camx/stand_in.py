@@ -1,5 +1,8 @@
 """Copies, patches, builds and runs the stand-in model."""
 
+import atexit
+import functools
+import math
 import os
 import re
 import shlex
@@ -8,26 +11,26 @@ import struct
 import subprocess
 import sys
 import tempfile
+import unittest
 from pathlib import Path
 from typing import NamedTuple
 
 MODEL = Path(__file__).parent / "model"
 PATCHER = os.environ["PATCHER"]
-# The model is written as 6.00 is. These edits give it the other versions' differences.
-VERSIONS = {
-    "5.41": [
-        ("fluxes, iproc_id)", "fluxes, tarray2, iproc_id)"),
-        ("real deltat,", "real tarray2(2), deltat,"),
-        ("fluxes, rank)", "fluxes, [0.0, 0.0], rank)"),
-    ],
-    "6.00": [],
-    "7.20": [
-        ("igrd, xyordr,", "igrd,"),
-        ("number, xyordr,", "number,"),
-        ("*mapscl(2,j)**2", "*DBLE(mapscl(2,j))"),
-        ("**2", ""),
-    ],
-}
+COMPILER = os.environ.get("COMPILER")
+# The model is written as 6.00 is. These edits give it 7.20's differences.
+AS_7_20 = [
+    ("c7.20", "     "),
+    ("!7.20 ", ""),
+    ("igrd, xyordr,", "igrd,"),
+    ("number, xyordr,", "number,"),
+    ("*mapscl(at+by)**2", "*DBLE(mapscl(at+by))"),
+    ("**2", ""),
+    ("real*8 fluxtop", "real fluxtop"),
+    ("real*8 fluxbot", "real fluxbot"),
+]
+ALWAYS, NEVER, THREE_STEPS = [True] * 6, [False] * 6, [True] * 3 + [False] * 3
+STAGES = "xyadvec", "zadvec", "diffus"
 
 
 def scratch(add_cleanup):
@@ -44,9 +47,13 @@ def edit(path, old, new):
 
 def copy_model(tree, version="6.00"):
     shutil.copytree(MODEL, tree)
-    for old, new in VERSIONS[version]:
-        (path,) = [path for path in tree.glob("src/*") if old in path.read_text()]
-        edit(path, old, new)
+    if version == "7.20":
+        for old, new in AS_7_20:
+            paths = [path for path in tree.glob("src/*") if old in path.read_text()]
+            assert paths, f"the model lacks {old}"
+            for path in paths:
+                edit(path, old, new)
+        edit(tree / "src/zadvec.f", "deltat", "delt")
     return tree
 
 
@@ -63,26 +70,54 @@ def patcher(*arguments, program=PATCHER):
     return subprocess.run(command, capture_output=True, encoding="latin-1", check=False)
 
 
-def acceptance():
-    """The stand-in's solver is not CAMx's, so it needs the option that its refusal offers."""
-    return re.search(r"--accept-solver \w+", patcher(MODEL, "--dry-run").stderr).group().split()
+def acceptance(tree, given=()):
+    """The stand-in's solvers are not CAMx's, so they need the options that the patcher offers."""
+    done = patcher(tree, "--dry-run", *given)
+    offered = sorted(set(re.findall(r"--accept-solver \w+", done.stderr + done.stdout)))
+    more = " ".join(offered).split()
+    return acceptance(tree, [*given, *more]) if done.returncode and more else [*given, *more]
 
 
-ACCEPT = acceptance()
+ACCEPT = acceptance(copy_model(scratch(atexit.register) / "tree", "7.20"))
 
 
-def patch(tree, program=PATCHER):
-    done = patcher(tree, *ACCEPT, program=program)
+def patch(tree, program=PATCHER, accept=ACCEPT):
+    done = patcher(tree, *accept, program=program)
     assert done.returncode == 0, done.stderr
     return tree
 
 
-def build(tree, flags=""):
+def build(tree, flags="", compiler=COMPILER, dialect=None):
     flags = shlex.join([*flags.split(), *os.environ.get("SANITIZE", "").split()])
-    command = ["make", "-j8", f"FC={os.environ['COMPILER']}", f"EXTRA={flags}"]
+    command = ["make", "-j2", f"FC={compiler}", f"EXTRA={flags}"]
+    command += [f"DIALECT={dialect}"] if dialect else []
     done = subprocess.run(command, cwd=tree, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     return tree / "model"
+
+
+class Programs(NamedTuple):
+    stock: Path
+    patched: Path
+
+
+@functools.lru_cache(maxsize=None)
+def built(version="7.20", flags="-fopenmp", **how):
+    folder = scratch(atexit.register)
+    stock = build(copy_model(folder / "stock", version), flags, **how)
+    tree = shutil.copytree(stock.parent, folder / "patched")
+    return Programs(stock, build(patch(tree), flags, **how))
+
+
+def altered(*edits, flags=""):
+    """The usual programs, with only these files (name, old, new) edited and compiled again."""
+    folder = scratch(atexit.register)
+    trees = [shutil.copytree(p.parent, folder / p.parent.name) for p in built()]
+    for name, old, new in edits:
+        edit(trees[0] / "src" / name, old, new)
+        shutil.copy(trees[0] / "src" / name, trees[1] / "src")
+    patch(trees[1], accept=acceptance(trees[1], ACCEPT))
+    return Programs(*(build(tree, "-fopenmp " + flags) for tree in trees))
 
 
 class Run(NamedTuple):
@@ -90,13 +125,18 @@ class Run(NamedTuple):
     conc: bytes
     mass: tuple
     log: str
+    screen: str
 
-    def own_lines(self, where):
-        """For each step, whether the model's own solver did any."""
-        return [count != "0" for count in re.findall(rf"own lines {where}: (\d+)", self.log)]
+    def own(self, part):
+        """For each step, whether the model's own code did any of it."""
+        return [count != "0" for count in re.findall(rf"own {part}: (\d+)", self.log)]
 
     def said(self, text):
         return [line for line in self.log.splitlines() if re.match(f"hadvppm: .*{text}", line)]
+
+    def summary(self, part):
+        (line,) = re.findall(rf"(?m)^hadvppm:   {part}: (.*)", self.log)
+        return line
 
 
 def run(program, namelist="", **variables):
@@ -104,11 +144,40 @@ def run(program, namelist="", **variables):
     with tempfile.TemporaryDirectory() as folder:
         done = subprocess.run(
             program,
-            input=f"&run {namelist} /\n".encode(),
+            input=f"&run {namelist} /\n",
             cwd=folder,
             env={**os.environ, **{name: str(value) for name, value in variables.items()}},
-            stdout=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            text=True,
             check=False,
         )
         conc, mass, log = (Path(folder, n + ".out").read_bytes() for n in ["conc", "mass", "log"])
-    return Run(done.returncode, conc, struct.unpack(f">{len(mass) // 8}d", mass), log.decode())
+    totals = struct.unpack(f">{len(mass) // 8}d", mass)
+    return Run(done.returncode, conc, totals, log.decode(), done.stdout)
+
+
+run_stock = functools.lru_cache(maxsize=None)(run)
+
+
+def progress(log):
+    return [line for line in log.splitlines() if re.search("Done|probed", line)]
+
+
+class Comparing(unittest.TestCase):
+    def same_as_stock(self, namelist="", programs=None, **variables):
+        stock, patched = programs or built()
+        expected, actual = run_stock(stock, namelist), run(patched, namelist, **variables)
+        self.assertEqual((expected.status, actual.status), (0, 0), actual.log)
+        self.assertTrue(actual.conc == expected.conc, actual.log)
+        self.assertTrue(any(expected.mass))
+        for ours, theirs in zip(actual.mass, expected.mass):
+            self.assertAlmostEqual(ours, theirs, delta=1e-12 * abs(theirs))
+            # CAMx prints the sign of a zero.
+            self.assertEqual(math.copysign(1, ours), math.copysign(1, theirs))
+        self.assertEqual(progress(actual.log), progress(expected.log))
+        return actual
+
+    def assert_own(self, done, usual=THREE_STEPS, **others):
+        """In which steps the model's own code ran, for each stage."""
+        actual = {stage: done.own(stage) for stage in STAGES}
+        self.assertEqual(actual, {**dict.fromkeys(STAGES, usual), **others}, done.log)

@@ -127,7 +127,7 @@ class Patching(OnACopy):
         for old, new, cause in [
             (" 300  ", " 301  ", "no `300 continue`"),
             ("windu", "east", "lacks the names windu"),
-            ("(i,2)**2", "(i,2)", "found [1, 2]"),
+            ("(at+by)**2", "(at+by)", "found [1, 2]"),
             (" 300  ", "      if (lipr) return\n 300  ", "returns before its end"),
         ]:
             edit(self.sweeps, old, new)

@@ -1,185 +1,163 @@
-"""The patched stand-in model against the stock one."""
+"""The patched stand-in model against the stock one: modes, verdicts and the summary."""
 
-import csv
+import array
+import functools
 import os
 import platform
-import subprocess
+import re
 import unittest
 from pathlib import Path
 
-from stand_in import VERSIONS, build, copy_model, edit, patch, patcher, run, scratch
+from stand_in import ALWAYS, NEVER, STAGES, THREE_STEPS, Comparing, altered, built, run, run_stock
 
-ALWAYS, NEVER, THREE_STEPS = [True] * 6, [False] * 6, [True] * 3 + [False] * 3
-
-
-def build_both(folder, version="6.00", flags="", change=None):
-    tree = copy_model(folder / "tree", version)
-    if change:
-        edit(tree / "src" / "xyadvec.f", *change)
-    stock = build(tree, flags).rename(folder / "stock")
-    return stock, build(patch(tree), flags)
+ROUTINES = "hadvppm.f xyadvec.f xfluxsa.f tridiag.f vrtslv.f zadvec.f vdiffimp.f diffus.f"
 
 
-class Comparing(unittest.TestCase):
-    def same_as_stock(self, namelist="", programs=None, **variables):
-        stock, patched = programs or self.programs
-        expected, actual = run(stock, namelist), run(patched, namelist, **variables)
-        self.assertEqual((expected.status, actual.status), (0, 0), actual.log)
-        self.assertTrue(actual.conc == expected.conc, actual.log)
-        self.assertTrue(any(expected.mass))
-        for ours, theirs in zip(actual.mass, expected.mass):
-            self.assertAlmostEqual(ours, theirs, delta=1e-12 * abs(theirs))
-        for line in "x advection", "y advection", "probed":
-            self.assertEqual(actual.log.count(line), expected.log.count(line))
-        return actual
+def values(done):
+    floats = array.array("f", done.conc)
+    floats.byteswap()
+    return floats
+
+
+@functools.lru_cache(maxsize=None)
+def fused():
+    on_x86 = platform.machine() == "x86_64"
+    if on_x86 and "fma" not in Path("/proc/cpuinfo").read_text().split():
+        raise unittest.SkipTest("this processor has no fused multiply-add")
+    touched = [(name, "end", "end") for name in ROUTINES.split()]
+    return altered(*touched, flags="-ffp-contract=fast" + " -mfma" * on_x86)
 
 
 class Modes(Comparing):
-    @classmethod
-    def setUpClass(cls):
-        cls.programs = build_both(scratch(cls.addClassCleanup), flags="-fopenmp")
-
     def test_checked_is_the_default_and_goes_fast_after_three_steps(self):
         done = self.same_as_stock()
-        self.assertEqual(done.own_lines("in sweeps"), THREE_STEPS)
-        self.assertEqual(done.own_lines("elsewhere"), [True] * 2 + [False] * 4)
-        self.assertEqual(len(done.said(": 0 of .* mass agrees")), 6)
+        self.assert_own(done)
+        self.assertEqual(done.own("lines"), THREE_STEPS)
+        self.assertEqual(len(done.said("conc: 0 of .* mass agrees")), 18)
+        self.assertEqual(len(done.said("grid . has passed the check")), 6)
         self.assertEqual(len(done.said(r"version \d.*, back end \w+ on CPU")), 1)
 
     def test_verify_never_compares_the_library_with_itself(self):
         done = self.same_as_stock(HADVPPM_CAMX="verify")
-        self.assertEqual(done.own_lines("in sweeps"), ALWAYS)
-        self.assertEqual(done.own_lines("elsewhere"), ALWAYS)
-        self.assertEqual(len(done.said(": 0 of .* mass agrees")), 12)
+        self.assert_own(done, ALWAYS)
+        self.assertEqual(done.own("lines") + done.own("lines in sweeps"), ALWAYS * 2)
+        self.assertEqual(len(done.said("conc: 0 of .* mass agrees")), 36)
+        self.assertIn("passed 6 of 6 checks", done.summary("single lines"))
 
-    def test_fast_leaves_nothing_to_the_model(self):
-        done = self.same_as_stock(HADVPPM_CAMX="fast")
-        self.assertEqual(done.own_lines("in sweeps") + done.own_lines("elsewhere"), NEVER * 2)
+    def test_fast_leaves_nothing_to_the_model_and_claims_no_check(self):
+        done = self.same_as_stock(HADVPPM_CAMX=" Fast\r")
+        self.assert_own(done, NEVER)
+        self.assertEqual(done.own("lines"), NEVER)
+        for stage in STAGES:
+            self.assertRegex(done.summary(stage), "saving unknown.* did 12 .*; not checked$")
 
-    def test_off_is_stock_down_to_the_log(self):
-        self.assertEqual(run(self.programs[1], HADVPPM_CAMX="off"), run(self.programs[0]))
+    def test_off_is_stock_but_for_the_summary(self):
+        done = self.same_as_stock(HADVPPM_CAMX="off")
+        self.assertTrue(done.log.startswith(run_stock(built().stock, "").log))
+        for stage in STAGES:
+            self.assertRegex(done.summary(stage), "CAMx did 12 because HADVPPM_CAMX is off$")
 
-    def test_subdomain_with_rows_to_its_south(self):
-        for mode in "fast", "verify":
-            done = self.same_as_stock("lmpi=T, rank=2", HADVPPM_CAMX=mode)
-            self.assertEqual(done.said("differ[.]|own code"), [])
-
-    def test_reactive_tracers_are_checked_and_then_fast(self):
-        done = self.same_as_stock("ltrace=T, tectyp='RTRAC'")
-        self.assertEqual(done.own_lines("in sweeps"), THREE_STEPS)
-        self.assertEqual(len(done.said(": 0 of")), 12)
-
-    def test_probing_tools_keep_the_sweeps_and_get_the_line_solver(self):
-        for tool in "lipr=T", "lddm=T", "lhddm=T", "ltrace=T, tectyp='OSAT'":
-            done = self.same_as_stock(tool)
-            self.assertEqual(done.log.count("probed"), 12)
-            self.assertEqual(done.own_lines("in sweeps"), THREE_STEPS)
-            self.assertEqual(len(done.said("keep CAMx's own sweeps")), 1)
-
-    def test_bott_is_untouched(self):
-        done = self.same_as_stock("iadvct=2", HADVPPM_CAMX="fast")
-        self.assertEqual(done.own_lines("in sweeps") + done.own_lines("elsewhere"), ALWAYS * 2)
-        self.assertEqual(len(done.said("does not use PPM")), 1)
+    def test_each_stage_has_a_switch(self):
+        for stage in STAGES:
+            variable = f"HADVPPM_CAMX_{stage.upper()}"
+            done = self.same_as_stock(**{variable: "OFF"})
+            self.assert_own(done, **{stage: ALWAYS})
+            self.assertIn(f"because {variable} is off", done.summary(stage))
 
     def test_refused_steps_go_to_the_model_and_are_logged_once(self):
-        done = self.same_as_stock("storm_step=4", HADVPPM_CAMX="fast")
-        self.assertEqual(done.own_lines("in sweeps"), THREE_STEPS[::-1])
+        done = self.same_as_stock("storm_step=4, lzppm=T", HADVPPM_CAMX="fast")
+        self.assert_own(done, NEVER, xyadvec=THREE_STEPS[::-1])
         self.assertEqual(len(done.said("grid 1 step .*Courant")), 1)
+        self.assertRegex(done.summary("xyadvec"), "library did 6 .*CAMx did 6 because .* refused")
 
     def test_refused_grid_goes_to_the_model(self):
-        done = self.same_as_stock("bad_map=T", HADVPPM_CAMX="fast")
-        self.assertEqual(len(done.said("grid 2 .*map_scale")), 1)
+        done = self.same_as_stock("bad_map=T, lzppm=T", HADVPPM_CAMX="fast")
+        self.assertEqual(len(done.said("xyadvec: grid 2 .*map_scale")), 1)
 
     def test_changed_geometry_is_noticed(self):
-        self.same_as_stock("regrid_step=5")
+        self.assert_own(self.same_as_stock("regrid_step=5"))
 
     def test_bad_settings_stop_through_the_models_error_routine(self):
         for name, value in [
             ("HADVPPM_CAMX", "quick"),
+            ("HADVPPM_CAMX_DIFFUS", "no"),
             ("HADVPPM_BACKEND", "abacus"),
             ("HADVPPM_BACKEND", "neon" if platform.machine() == "x86_64" else "avx2"),
         ]:
-            done = run(self.programs[1], **{name: value})
+            done = run(built().patched, **{name: value})
             self.assertEqual((done.status, done.conc), (7, b""))
+            self.assertRegex(done.screen, f"ERROR.*{value}")
             self.assertTrue(done.said(f"ERROR.*{value}"), done.log)
 
-    def test_ranks_share_one_file_of_timings(self):
-        path = scratch(self.addCleanup) / "time, taken.csv"
-        for rank in 1, 2:
-            run(self.programs[1], f"rank={rank}", HADVPPM_TIMINGS=path)
-        rows = list(csv.DictReader(path.read_text().splitlines()))
-        self.assertEqual(
-            [(int(row["rank"]), int(row["step"]), int(row["grid"])) for row in rows],
-            [(rank, step, grid) for rank in (1, 2) for step in range(1, 7) for grid in (1, 2)],
-        )
-        self.assertTrue(all(0 < float(row["kernels_s"]) <= float(row["wall_s"]) for row in rows))
-
-    def test_captured_steps_replay(self):
-        for mode in "checked", "fast":
-            folder = scratch(self.addCleanup) / "steps"
-            self.same_as_stock("lmpi=T, rank=3", HADVPPM_CAPTURE=folder, HADVPPM_CAMX=mode)
-            names = sorted(os.listdir(folder))
-            self.assertEqual(names, ["grid1-rank3-step1.step", "grid2-rank3-step1.step"])
-            self.assertEqual([replay(folder / name) for name in names], [0, 0])
-
-    def test_unwritable_records_do_not_stop_the_run(self):
-        nowhere = scratch(self.addCleanup) / "no" / "such"
-        done = self.same_as_stock(HADVPPM_CAPTURE=nowhere, HADVPPM_TIMINGS=nowhere)
-        self.assertEqual(len(done.said("no more")), 2)
-
-    @unittest.skipUnless("HADVPPM_MODULE_DIR" in os.environ, "needs the GPU double")
-    def test_on_the_gpu_double(self):
-        path = scratch(self.addCleanup) / "timings.csv"
-        done = self.same_as_stock(
-            "lmpi=T, ltrace=T, tectyp='RTRAC'", HADVPPM_BACKEND="cuda:0", HADVPPM_TIMINGS=path
-        )
-        self.assertEqual(done.own_lines("in sweeps"), THREE_STEPS)
-        self.assertTrue(done.said("back end cuda:0"))
-        first = next(csv.DictReader(path.read_text().splitlines()))
-        self.assertGreaterEqual(int(first["bytes_downloaded"]), 37 * 21 * 3 * 3 * 4)
+    @unittest.skipUnless("HADVPPM_MODULE_DIR" in os.environ, "needs the fake GPU")
+    def test_on_the_fake_gpu(self):
+        for tool in "ltrace=T, tectyp='RTRAC'", "lddm=T":
+            done = self.same_as_stock("lmpi=T, " + tool, HADVPPM_BACKEND="cuda:0")
+            self.assert_own(done)
+            self.assertEqual(done.said("not pinned"), [])
+            self.assertIn("(cuda:0 on ", done.summary("xyadvec"))
+            self.assertRegex(done.summary("diffus"), r"\(\w+ on CPU")
 
 
-def replay(path):
-    command = [os.environ["BENCH"], "--backend", "scalar", path]
-    return subprocess.run(command, capture_output=True, check=False).returncode
+class Summary(Comparing):
+    def test_it_ends_the_log_and_is_on_the_screen_for_one_rank(self):
+        for rank, shown in (0, True), (1, True), (2, False):
+            done = self.same_as_stock(f"iproc_id={rank}")
+            summary = done.log.partition("END SIMULATION\n")[2]
+            self.assertRegex(summary, "^hadvppm: summary.*\n(hadvppm:   .*\n){5}$")
+            self.assertEqual(summary in done.screen, shown)
+        for stage in STAGES:
+            self.assertRegex(
+                done.summary(stage),
+                r"^[\d.]+ s, about [\d.]+ s (saved|lost); mode checked; of 12 calls, the library"
+                r" did 6, both did 6 \(\w+ on CPU.*\); passed 6 of 6 checks with the same bits$",
+            )
+
+    def test_a_rank_that_does_no_transport_says_so(self):
+        self.assertTrue(run(built().patched, "steps=0").said("summary: .* no transport"))
 
 
-class Builds(Comparing):
-    def build(self, **how):
-        return build_both(scratch(self.addCleanup), **how)
+class Verdicts(Comparing):
+    def test_other_rounding_fails_checked_and_both_remedies_are_on_the_screen(self):
+        done = self.same_as_stock(programs=fused())
+        self.assert_own(done, ALWAYS)
+        self.assertEqual(done.own("lines"), ALWAYS)
+        for text in done.log, done.screen:
+            self.assertEqual(len(re.findall("failed the check: .* only by rounding", text)), 4)
+            self.assertRegex(text, "(?s)HADVPPM_CAMX=close.*-ffp-contract=off.*-no-fma.*-Mnofma")
+        self.assertNotIn("passed", done.log)
 
-    def test_each_version_passes_the_check_on_one_thread_and_reverts(self):
-        for version in VERSIONS:
-            stock, patched = programs = self.build(version=version)
-            done = self.same_as_stock(programs=programs)
-            self.assertEqual(done.own_lines("in sweeps"), THREE_STEPS, done.log)
-            self.assertTrue(done.said("CPU, 1 thread"))
-            self.assertEqual(patcher(patched.parent, "--revert").returncode, 0)
-            self.assertEqual(run(build(patched.parent)), run(stock))
+    def test_other_rounding_passes_close_and_its_size_is_logged(self):
+        for tool in "", "lddm=T", "ltrace=T, lptdepout=T":
+            done = run(fused().patched, tool, HADVPPM_CAMX="close")
+            self.assert_own(done)
+            self.assertEqual(done.own("lines"), THREE_STEPS)
+            for part in (*STAGES, "single lines"):
+                self.assertRegex(done.summary(part), r"passed .* rounding, .* \d\.\d\dE-0[678]$")
+        gaps = map(float.__sub__, values(done), values(run(fused().stock, tool)))
+        self.assertTrue(0 < max(map(abs, gaps)) < 1e-2)
 
-    @unittest.skipIf(os.environ.get("SANITIZE"), "sanitizers cannot link statically")
-    def test_static_link(self):
-        stock, _ = self.build()
-        for flags in "-static", "-static -fopenmp":
-            patched = build(patch(copy_model(scratch(self.addCleanup) / "tree")), flags)
-            done = self.same_as_stock(programs=(stock, patched), HADVPPM_BACKEND="auto")
-            self.assertEqual(done.own_lines("in sweeps"), THREE_STEPS)
+    def test_small_real_changes_fail_close_and_cost_only_their_own_stage(self):
+        for stages, tool, *change in [
+            (["xyadvec"], "", "hadvppm.f", "(2./3.)", "0.69"),
+            (["xyadvec"], "", "xyadvec.f", "a(1)*width*", "a(1)*width*1.001*"),
+            (["xyadvec"], "ltrace=T", "xfluxsa.f", "f(i) = (", "f(i) = 1.001*("),
+            (["zadvec"], "", "vrtslv.f", "k .ge. n - 1", "k .ge. n"),
+            (["zadvec"], "lddm=T", "zadvec.f", "ptrtop(i,j,f,s)", "ptrtop(i,j,f,s)*1.01"),
+            (["diffus"], "", "diffus.f", "0.01*fluxbot", "0.01001*fluxbot"),
+            (["diffus"], "", "diffus.f", "fluxes(s,11) - total", "fluxes(s,11) - total*1.001"),
+            (["zadvec", "diffus"], "", "tridiag.f", "x(1)/pivot", "x(1)/pivot*1.0001"),
+        ]:
+            with self.subTest(change):
+                done = self.same_as_stock(tool, altered(change), HADVPPM_CAMX="close")
+                self.assert_own(done, **dict.fromkeys(stages, ALWAYS))
+                for stage in stages:
+                    self.assertRegex(done.screen, f"{stage} failed .* by more than rounding")
+                    self.assertRegex(done.summary(stage), "FAILED 1 of 1 checks by more than")
 
-    def test_fused_multiply_adds_are_caught_and_give_the_models_own_output(self):
-        on_x86 = platform.machine() == "x86_64"
-        if on_x86 and "fma" not in Path("/proc/cpuinfo").read_text().split():
-            self.skipTest("this processor has no fused multiply-add")
-        programs = self.build(flags="-ffp-contract=fast" + " -mfma" * on_x86)
-        done = self.same_as_stock(programs=programs)
-        self.assertEqual(done.own_lines("in sweeps") + done.own_lines("elsewhere"), ALWAYS * 2)
-        self.assertEqual(len(done.said("fused multiply-adds")), 1)
-        folder = scratch(self.addCleanup)
-        done = self.same_as_stock(programs=programs, HADVPPM_CAMX="verify", HADVPPM_CAPTURE=folder)
-        self.assertEqual(len(done.said(r": [1-9]\d* of \d+ values differ")), 12)
-        self.assertEqual(len(os.listdir(folder)), 12)
-        self.assertEqual(replay(folder / "grid2-rank0-step4.step"), 1)
-
-    def test_other_boundary_mass_is_caught(self):
-        done = self.same_as_stock(programs=self.build(change=("a(1)*dy*", "a(1)*dy*1.00001*")))
-        self.assertTrue(done.said(": 0 of .* mass DIFFERS"))
-        self.assertEqual(done.own_lines("in sweeps"), ALWAYS)
+    def test_a_line_solver_that_differs_only_outside_the_sweeps_is_not_replaced(self):
+        change = "x = abs(wind(i)*dt/width)", "x = min(abs(wind(i)*dt/width), 1.)"
+        done = self.same_as_stock(programs=altered(("hadvppm.f", *change)))
+        self.assert_own(done)
+        self.assertEqual(done.own("lines"), ALWAYS)
+        self.assertRegex(done.summary("single lines"), "^CAMx, .*FAILED")

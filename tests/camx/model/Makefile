@@ -1,13 +1,22 @@
 # A stand-in for CAMx, with the names and landmarks that the patcher looks for and none of its code.
 FC = gfortran
 SRC = ./src
-FLGS = -O2 -fconvert=big-endian -frecord-marker=4 -ffixed-line-length-0 $(EXTRA)
+DIALECT = -fconvert=big-endian -frecord-marker=4 -ffixed-line-length-0
+FLGS = -O2 $(DIALECT) $(EXTRA)
 LIBS =
 
 PARTS = $(SRC)/controls.o \
         $(SRC)/hadvppm.o \
         $(SRC)/xyadvec.o \
-        $(SRC)/main.o
+        $(SRC)/xfluxsa.o \
+        $(SRC)/tridiag.o \
+        $(SRC)/vrtslv.o \
+        $(SRC)/vadvppm.o \
+        $(SRC)/zadvec.o \
+        $(SRC)/vdiffimp.o \
+        $(SRC)/diffus.o \
+        $(SRC)/driver.o \
+        $(SRC)/CAMx.o
 
 all:
 	$(MAKE) model
@@ -15,7 +24,7 @@ all:
 model: $(PARTS)
 	$(FC) -o $@ $(FLGS) $(PARTS) $(LIBS)
 
-$(SRC)/hadvppm.o $(SRC)/xyadvec.o $(SRC)/main.o: $(SRC)/controls.o
+$(wordlist 2,$(words $(PARTS)),$(PARTS)): $(firstword $(PARTS))
 
 .SUFFIXES: .f .f90
 .f.o:

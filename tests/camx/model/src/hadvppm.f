@@ -1,5 +1,5 @@
       subroutine hadvppm(n, dt, width, c, wind, b, a, f, spare)
-c     One line, as docs/architecture.md gives it, with indices from 1.
+c     One line, as docs/scheme.md gives it, with indices from 1.
       use controls, only: own_lines
       implicit none
       integer n, i

@@ -1,0 +1,7 @@
+      program CAMx
+      use controls, only: iout, iproc_id
+      implicit none
+      call run_model()
+      write (iout, '(a)') 'END SIMULATION'
+      stop
+      end

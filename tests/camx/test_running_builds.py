@@ -1,0 +1,69 @@
+"""The stand-in model as 6.00, under the flags and compilers of legacy models."""
+
+import os
+import shutil
+import unittest
+
+from stand_in import ALWAYS, Comparing, build, built, patcher, run, scratch
+
+TOOLS = "", "lmpi=T, lddm=T", "ltrace=T, lptdepout=T", "ltrace=T, tectyp='RTRAC'"
+LEGACY = "-fno-automatic -fno-realloc-lhs -fstack-arrays"
+INTEL = "-mcmodel=medium -align dcommons -extend-source -convert big_endian"
+
+
+class Building(Comparing):
+    def assert_works(self, programs):
+        for tool in TOOLS:
+            folder = scratch(self.addCleanup)
+            records = {"HADVPPM_TIMINGS": folder / "timings.csv", "HADVPPM_CAPTURE": folder}
+            done = self.same_as_stock(tool, programs, **records)
+            self.assert_own(done)
+            self.assertIn("same bits", done.summary("single lines"))
+            self.assertEqual(len(os.listdir(folder)), 7)
+        return done
+
+
+class Flags(Building):
+    def copy(self):
+        tree = built("6.00", LEGACY).patched.parent
+        return shutil.copytree(tree, scratch(self.addCleanup) / "tree")
+
+    def test_static_locals_and_no_reallocation_on_one_thread(self):
+        self.assertIn("CPU, 1 thread", self.assert_works(built("6.00", LEGACY)).summary("zadvec"))
+
+    def test_a_reverted_tree_builds_stock(self):
+        tree = self.copy()
+        self.assertEqual(patcher(tree, "--revert").returncode, 0)
+        self.assertEqual(run(build(tree, LEGACY)), run(built("6.00", LEGACY).stock))
+
+    @unittest.skipIf(os.environ.get("SANITIZE"), "sanitizers cannot link statically")
+    def test_static_link(self):
+        tree = self.copy()
+        for flags in "-static", "-static -fopenmp":
+            (tree / "model").unlink()
+            programs = built("6.00", LEGACY).stock, build(tree, flags)
+            self.assert_own(self.same_as_stock("", programs, HADVPPM_BACKEND=""))
+
+
+class Compilers(Building):
+    def compiler(self, variable):
+        return os.environ.get(variable) or self.skipTest(f"{variable} is not set")
+
+    def test_gfortran_8(self):
+        # conda's links against an older C library than the one that ours uses.
+        flags = LEGACY + " -Wl,--allow-shlib-undefined"
+        self.assert_works(built("6.00", flags, compiler=self.compiler("OLD_GFORTRAN")))
+
+    def test_flang(self):
+        how = {"compiler": self.compiler("FLANG"), "dialect": "-fconvert=big-endian"}
+        self.assert_works(built("6.00", "-ffp-contract=off -ffixed-line-length=132", **how))
+
+    def test_ifx_as_old_ifort_with_the_flags_that_give_the_same_bits(self):
+        flags = "-fp-model source -no-fma -save -assume norealloc_lhs"
+        self.assert_works(built("6.00", flags, compiler=self.compiler("IFX"), dialect=INTEL))
+
+    def test_ifx_with_its_own_rounding_needs_close(self):
+        programs = built("6.00", "-qopenmp", compiler=self.compiler("IFX"), dialect=INTEL)
+        # Not against stock: under fast math, even idle hooks change how a routine is compiled.
+        self.assert_own(run(programs.patched), ALWAYS)
+        self.assert_own(run(programs.patched, HADVPPM_CAMX="close"))
