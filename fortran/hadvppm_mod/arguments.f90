@@ -13,7 +13,7 @@ module hadvppm_arguments
   private
   public :: c_call, copy_sections, copy_everything, copy_nothing, begin_call, ready, end_call, &
     free_copies, refuse, require, require_shape, new_words, pass_input, pass_result, &
-    pass_integers, pass_widths, pass_options, to_int32
+    pass_integers, pass_widths, pass_periodic, pass_options, to_int32
 
   integer, parameter :: copy_sections = 1, copy_everything = 2, copy_nothing = 3, most_copies = 16
 
@@ -227,6 +227,15 @@ contains
     if (size(dx) == 1 .and. ny > 1) widths%extents(1) = ny ! its stride is 0
     call pass_input(args, "dx", widths, [ny], address)
   end subroutine pass_widths
+
+  subroutine pass_periodic(args, periodic, axes)
+    type(c_call), intent(inout) :: args
+    logical, intent(in) :: periodic(:)
+    integer(c_int32_t), intent(inout) :: axes(2)
+
+    call require_shape(args, "periodic", shape(periodic), [2])
+    if (ready(args)) axes = to_int32(merge(1, 0, periodic))
+  end subroutine pass_periodic
 
   subroutine pass_options(args, options, backend, threads, mass_map_power, device_memory)
     type(c_call), intent(inout) :: args

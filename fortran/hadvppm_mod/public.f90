@@ -4,7 +4,9 @@
 module hadvppm_mod
   use hadvppm_raw, only: hadvppm_bad_argument, hadvppm_bad_flow, hadvppm_device_error, &
     hadvppm_max_substeps, hadvppm_no_backend, hadvppm_no_memory, hadvppm_no_overlap, &
-    hadvppm_not_positive, hadvppm_ok, hadvppm_scratch_halos, hadvppm_timings, hadvppm_wide_tallies
+    hadvppm_not_positive, hadvppm_ok, hadvppm_order_alternating, hadvppm_order_x, &
+    hadvppm_order_xy, hadvppm_order_y, hadvppm_order_yx, hadvppm_scratch_halos, hadvppm_timings, &
+    hadvppm_wide_tallies
   use hadvppm_solvers, only: hadvppm_backend, hadvppm_backend_reason, hadvppm_device_name, &
     hadvppm_finalize, hadvppm_init, hadvppm_last_timings, hadvppm_on_gpu, hadvppm_pin, &
     hadvppm_solver, hadvppm_unpin, hadvppm_version

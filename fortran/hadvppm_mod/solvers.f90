@@ -6,7 +6,7 @@ module hadvppm_solvers
     hadvppm_timings
   use hadvppm_views, only: array_view, bytes_of, first_value, is_packed, view_of
   use hadvppm_arguments, only: begin_call, c_call, end_call, free_copies, pass_input, &
-    pass_options, pass_widths, ready, refuse, require, require_shape, to_int32
+    pass_options, pass_periodic, pass_widths, ready, refuse, require, require_shape, to_int32
   implicit none
   private
   public :: hadvppm_solver, hadvppm_init, hadvppm_finalize, hadvppm_pin, hadvppm_unpin, &
@@ -35,14 +35,16 @@ module hadvppm_solvers
 contains
 
   !> origin is a subdomain's offset in columns and rows; messages add it to their indices.
+  !> periodic is for x and for y.
   subroutine init_with_widths(solver, nx, ny, nz, dx, dy, map_scale, halo, origin, backend, &
-                              threads, mass_map_power, device_memory, stat, errmsg, flags)
+                              threads, mass_map_power, device_memory, stat, errmsg, flags, periodic)
     type(hadvppm_solver), intent(inout) :: solver
     integer, intent(in) :: nx, ny, nz
     real(c_float), intent(in), target :: dx(:)
     real(c_float), intent(in) :: dy
     real(c_float), intent(in), target, optional :: map_scale(:, :)
     integer, intent(in), optional :: halo(:), origin(:), threads, mass_map_power, flags
+    logical, intent(in), optional :: periodic(:)
     character(*), intent(in), optional :: backend
     integer(c_size_t), intent(in), optional :: device_memory
     integer, intent(out), optional :: stat
@@ -62,6 +64,7 @@ contains
     if (present(halo) .and. ready(args)) grid%halo = to_int32(halo)
     if (present(origin)) call require_shape(args, "origin", shape(origin), [2])
     if (present(origin) .and. ready(args)) grid%origin = to_int32(origin)
+    if (present(periodic)) call pass_periodic(args, periodic, grid%periodic)
     call pass_options(args, options, backend, threads, mass_map_power, device_memory)
     if (present(flags)) options%flags = to_int32(flags)
     if (ready(args)) args%status = c_init(solver%handle, grid, options)
@@ -70,19 +73,21 @@ contains
   end subroutine init_with_widths
 
   subroutine init_with_one_width(solver, nx, ny, nz, dx, dy, map_scale, halo, origin, backend, &
-                                 threads, mass_map_power, device_memory, stat, errmsg, flags)
+                                 threads, mass_map_power, device_memory, stat, errmsg, flags, &
+                                 periodic)
     type(hadvppm_solver), intent(inout) :: solver
     integer, intent(in) :: nx, ny, nz
     real(c_float), intent(in) :: dx, dy
     real(c_float), intent(in), optional :: map_scale(:, :)
     integer, intent(in), optional :: halo(:), origin(:), threads, mass_map_power, flags
+    logical, intent(in), optional :: periodic(:)
     character(*), intent(in), optional :: backend
     integer(c_size_t), intent(in), optional :: device_memory
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call init_with_widths(solver, nx, ny, nz, [dx], dy, map_scale, halo, origin, backend, &
-                          threads, mass_map_power, device_memory, stat, errmsg, flags)
+                          threads, mass_map_power, device_memory, stat, errmsg, flags, periodic)
   end subroutine init_with_one_width
 
   subroutine hadvppm_finalize(solver)

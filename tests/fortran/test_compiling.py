@@ -99,6 +99,7 @@ class Alone(Compiling):
         self.compile_modules("legacy", MODULES[:1])
         self.check_runs(self.link("legacy", "fortran/continental.f90"))
         self.check_runs(self.link("legacy", "fortran/column_tests.f90"))
+        self.check_runs(self.link("legacy", "fortran/sweep_tests.f90"))
         program = self.link("legacy", "fortran/module_tests.f90")
         self.check_runs(program)
         stopped = self.run_program(program, "fail")
@@ -109,6 +110,7 @@ class Alone(Compiling):
         self.compile_modules("wide", MODULES[:1])
         self.check_runs(self.link("wide", "fortran/module_tests.f90"))
         self.check_runs(self.link("wide", "fortran/column_tests.f90"))
+        self.check_runs(self.link("wide", "fortran/sweep_tests.f90"))
         (self.folder / "user.f90").write_text(DEFAULT_REALS)
         self.assertIn("hadvppm_step", self.try_compiling("wide", "-c", "user.f90").stderr.lower())
 
