@@ -2,6 +2,8 @@
  * takes the rest. The GPU stays open, for pins and for arrays on the device. */
 #include "fastest.h"
 
+#include "common/sweep_order.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,9 +62,10 @@ static hadvppm_status start(void *state, const transport_job *job) {
         status = by->calls->start(by->state, job);
     } while (gpu_retires(r, status, job->flow, job));
     const bool is_trial = r->trials_done < TRIALS && !job->flow->on_device && !job->where.on_device;
+    const int axes = sweeps_axis(job->flow->order, X_AXIS) + sweeps_axis(job->flow->order, Y_AXIS);
     r->planes_swept = 0;
     for (int32_t k = 0; is_trial && k < r->solver->grid.nz; k++)
-        r->planes_swept += (double)job->flow->substeps[k] * job->species;
+        r->planes_swept += (double)job->flow->substeps[k] * axes * job->species;
     return status;
 }
 
