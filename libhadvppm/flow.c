@@ -177,8 +177,6 @@ hadvppm_status hadvppm_accept_flow(hadvppm_solver *solver, const open_backend *w
     hadvppm_flow f;
     RETURN_ON_FAILURE(READ_SIZED(hadvppm_flow, depth, &f, flow));
     RETURN_ON_FAILURE(check_fields(&f, solver->grid.nz));
-    if (is_gpu(worker) && f.order != HADVPPM_ORDER_XY)
-        return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "a GPU sweeps only in the order xy");
     solver->given = (flow_fields){.serial = ++solver->flows_seen,
                                   .dt = f.dt,
                                   .substeps = solver->given.substeps,

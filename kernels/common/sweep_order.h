@@ -11,12 +11,12 @@ typedef struct {
     int32_t number;
 } sweep_run;
 
-KERNEL_INLINE bool sweeps_axis(int32_t order, int axis) {
+static inline bool sweeps_axis(int32_t order, int axis) {
     return order != (axis == X_AXIS ? HADVPPM_ORDER_Y : HADVPPM_ORDER_X);
 }
 
 /* Alternating sub-steps, x y, y x, x y, make the runs x, y y, x x, y. */
-KERNEL_INLINE sweep_run sweep_run_at(int32_t order, int32_t substeps, int32_t n) {
+static inline sweep_run sweep_run_at(int32_t order, int32_t substeps, int32_t n) {
     const bool y_first = order == HADVPPM_ORDER_YX || order == HADVPPM_ORDER_Y;
     sweep_run run = {(y_first + n) % AXES, 0, n};
     if (order == HADVPPM_ORDER_ALTERNATING)

@@ -1,6 +1,7 @@
 #include "gpu/advection.h"
 
 #include "common/fp_state.h"
+#include "common/sweep_order.h"
 
 #include <algorithm>
 
@@ -37,9 +38,18 @@ Advection::Advection(const checked_grid &grid, Pipeline &pipeline)
 
 void Advection::shape_sweep(Direction direction, index_range lines, int32_t length) {
     const int32_t strips = (lines.end - lines.first + STRIP_LINES - 1) / STRIP_LINES;
+    const int32_t faces = grid.periodic[direction] ? SEAM_FACES + length : length - 1;
     geometry[direction] =
-        device_array<StripGeometry>(size_t(grid.nz) * strips * (length - 1), "the grid's geometry");
-    on.sweeps[direction] = {lines, strips, length, geometry[direction].get()};
+        device_array<StripGeometry>(size_t(grid.nz) * strips * faces, "the grid's geometry");
+    on.sweeps[direction] = {lines, strips, length, faces, geometry[direction].get()};
+}
+
+DeviceGrid Advection::swept_grid() const {
+    DeviceGrid swept = on;
+    for (const Direction direction : {X, Y})
+        if (!sweeps_axis(job.flow->order, direction))
+            swept.sweeps[direction].strips = 0;
+    return swept;
 }
 
 void Advection::survey(const flow_fields &fields, const transport_job &coming,
@@ -104,21 +114,34 @@ void Advection::queue_setup(gpu_stream stream) {
     std::sort(sorted, sorted + grid.nz, [](Layer a, Layer b) { return a.substeps > b.substeps; });
     const size_t bytes = grid.nz * sizeof *sorted;
     check(queue_copy(layers.get(), sorted, bytes, stream), "load a flow");
-    check(kernels->load_geometry({on, arrays, job.flow->dt, nullptr}, stream), "load a flow");
+    check(kernels->load_geometry({swept_grid(), arrays, job.flow->dt, nullptr}, stream),
+          "load a flow");
     pipeline.timings.bytes_uploaded += bytes;
     geometry_of = job.flow->serial;
     geometry_by = kernels;
 }
 
+// The runs are the longest layer's. Another layer's are the same, until its sub-steps give out.
+void Advection::queue_sweeps(const BatchArguments &batch, gpu_stream stream) {
+    const Layer *const sorted = host_layers.get();
+    int32_t done[DIRECTIONS] = {};
+    FOR_SWEEP_RUNS(run, job.flow->order, sorted[0].substeps) {
+        const auto unfinished = [&](Layer layer) { return layer.substeps > done[run.axis]; };
+        const auto busy = int32_t(std::count_if(sorted, sorted + grid.nz, unfinished));
+        const SweepArguments arguments = {batch, done[run.axis], run.substeps, 0};
+        check(kernels->sweep(arguments, Direction(run.axis), busy, stream), "advect");
+        done[run.axis] += run.substeps;
+    }
+}
+
 void Advection::queue_kernels(const Batch &batch, gpu_stream stream) {
-    const BatchArguments arguments = {on,
+    const BatchArguments arguments = {swept_grid(),
                                       static_cast<float *>(batch.values),
                                       int32_t(batch.first % grid.nz),
                                       int32_t(batch.count),
                                       static_cast<double *>(batch.scratch),
                                       static_cast<double *>(batch.results)};
-    for (const Direction direction : {X, Y})
-        check(kernels->sweep(arguments, direction, stream), "advect");
+    queue_sweeps(arguments, stream);
     if (job.totals)
         check(kernels->sum_strips(arguments, stream), "sum the boundary mass");
 }

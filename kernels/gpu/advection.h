@@ -16,6 +16,8 @@ class Advection final : BatchWork {
 
   private:
     void shape_sweep(Direction direction, index_range lines, int32_t length);
+    DeviceGrid swept_grid() const;
+    void queue_sweeps(const BatchArguments &batch, gpu_stream stream);
     void begin_batches(const transport_job &next);
     bool has_geometry() const { return geometry_of == job.flow->serial && geometry_by == kernels; }
 

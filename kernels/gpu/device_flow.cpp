@@ -18,30 +18,39 @@ DeviceFlow::DeviceFlow(const checked_grid &grid, Pipeline &pipeline)
 }
 
 FlowArrays DeviceFlow::bring(const flow_fields &flow, gpu_stream stream) {
-    const char *const names[FLOW_ARRAYS] = {"u", "v", "depth"};
-    const float *const given[FLOW_ARRAYS] = {flow.u, flow.v, flow.depth};
-    if (flow.on_device) {
-        for (int n = 0; n < FLOW_ARRAYS; n++)
-            check_on_device(names[n], given[n], pipeline.device);
-        timeline().mark(stream);
-        return {flow.u, flow.v, flow.depth};
-    }
-    if (!fields.get())
+    FlowArrays arrays = {flow.u, flow.v, flow.depth};
+    if (!flow.on_device && !fields.get())
         fields = device_array<float>(FLOW_ARRAYS * cells, "winds and depths");
-    if (fields_of != flow.serial) {
-        HostArray arrays[FLOW_ARRAYS];
-        for (int n = 0; n < FLOW_ARRAYS; n++)
-            arrays[n] = host_array(names[n], given[n], cells * sizeof(float));
+    std::vector<HostArray> missing;
+    float *room = fields.get();
+    for (const auto &[name, array] :
+         {std::pair{"u", &arrays.u}, {"v", &arrays.v}, {"depth", &arrays.depth}}) {
+        if (*array && flow.on_device) {
+            check_on_device(name, *array, pipeline.device);
+        } else if (*array) {
+            if (fields_of != flow.serial)
+                missing.push_back(host_array(name, *array, cells * sizeof(float)));
+            *array = std::exchange(room, room + cells);
+        }
+    }
+    if (flow.on_device) {
+        timeline().mark(stream);
+    } else if (!missing.empty()) {
         fields_of = 0;
-        if (FLOW_ARRAYS * cells * sizeof(float) <= SMALL_FLOW_BYTES)
-            upload_together(arrays, stream);
-        else
-            for (int n = 0; n < FLOW_ARRAYS; n++)
-                upload(fields.get() + n * cells, arrays[n], stream);
-        pipeline.timings.bytes_uploaded += FLOW_ARRAYS * cells * sizeof(float);
+        upload_fields(missing, stream);
         fields_of = flow.serial;
     }
-    return {fields.get(), fields.get() + cells, fields.get() + 2 * cells};
+    return arrays;
+}
+
+void DeviceFlow::upload_fields(const std::vector<HostArray> &arrays, gpu_stream stream) {
+    const size_t bytes = arrays.size() * cells * sizeof(float);
+    if (bytes <= SMALL_FLOW_BYTES)
+        upload_together(arrays, stream);
+    else
+        for (size_t n = 0; n < arrays.size(); n++)
+            upload(fields.get() + n * cells, arrays[n], stream);
+    pipeline.timings.bytes_uploaded += bytes;
 }
 
 void DeviceFlow::finish() {
@@ -81,7 +90,7 @@ void DeviceFlow::upload(float *device, const HostArray &array, gpu_stream stream
     }
 }
 
-void DeviceFlow::upload_together(const HostArray (&arrays)[FLOW_ARRAYS], gpu_stream stream) {
+void DeviceFlow::upload_together(const std::vector<HostArray> &arrays, gpu_stream stream) {
     Chunk &chunk = next_chunk();
     size_t bytes = 0;
     for (const HostArray &array : arrays) {

@@ -30,8 +30,9 @@ class DeviceFlow {
     };
 
     Chunk &next_chunk();
+    void upload_fields(const std::vector<HostArray> &arrays, gpu_stream stream);
     void upload(float *device, const HostArray &array, gpu_stream stream);
-    void upload_together(const HostArray (&arrays)[FLOW_ARRAYS], gpu_stream stream);
+    void upload_together(const std::vector<HostArray> &arrays, gpu_stream stream);
 
     Pipeline &pipeline;
     size_t cells, chunk_bytes;

@@ -1,14 +1,13 @@
 # Each takes a back end as its argument, so a new back end inherits them all.
 backend_programs = {}
-foreach name : ['results', 'host', 'bad_input', 'every_cell']
+foreach name : ['results', 'host', 'bad_input', 'every_cell', 'sweeps', 'tracers']
   backend_programs += {
     name: executable(name, name + '.c', dependencies: [test_support, hadvppm, openmp]),
   }
 endforeach
-cpu_programs = backend_programs
-foreach name : ['line', 'sweeps', 'tracers']
-  cpu_programs += {name: executable(name, name + '.c', dependencies: [test_support, hadvppm])}
-endforeach
+cpu_programs = backend_programs + {
+  'line': executable('line', 'line.c', dependencies: [test_support, hadvppm]),
+}
 
 foreach backend : cpu_backends
   foreach name, program : cpu_programs

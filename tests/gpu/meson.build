@@ -1,6 +1,7 @@
-gpu_programs = backend_programs + {
-  'pipeline': executable('pipeline', 'pipeline.c', dependencies: [test_support, hadvppm]),
-}
+gpu_programs = backend_programs
+foreach name : ['orders_and_seams', 'pipeline']
+  gpu_programs += {name: executable(name, name + '.c', dependencies: [test_support, hadvppm])}
+endforeach
 
 foreach vendor, tools : gpu_toolchains
   # Each is skipped where there is no such card.
@@ -34,7 +35,6 @@ endforeach
 
 have_fake_gpu = get_option('fake_gpu').require(host_machine.cpu_family() == 'x86_64').allowed()
 have_fake_gpu = have_fake_gpu and add_languages('cpp', native: false, required: get_option('fake_gpu'))
-have_double = have_fake_gpu
 if not have_fake_gpu
   if get_option('fake_gpu').allowed()
     left_out += 'tests on the fake GPU: they need x86-64 and a C++17 compiler (Debian: g++)'
@@ -42,13 +42,9 @@ if not have_fake_gpu
   subdir_done()
 endif
 subdir('fake')
-on_double = on_fake_gpu
-double_parts = fake_gpu_parts
-double_runtime = fake_gpu_runtime
-double_include = fake_gpu_include
 
 watching = {}
-foreach name : ['failures', 'hip_runtime_use', 'runtime_use', 'scheduling']
+foreach name : ['failures', 'fastest', 'hip_runtime_use', 'runtime_use', 'scheduling']
   watching += {
     name: executable(
       name,
@@ -59,10 +55,10 @@ foreach name : ['failures', 'hip_runtime_use', 'runtime_use', 'scheduling']
     ),
   }
 endforeach
-fake_suite = usual + {'suite': ['fake_gpu', 'double']} # the second is its former name
+fake_suite = usual + {'suite': ['fake_gpu', 'double']} # version 0.1 had the second name
 
 programs = gpu_programs + watching
-foreach name : gpu_programs.keys() + ['failures', 'runtime_use', 'scheduling']
+foreach name : gpu_programs.keys() + ['failures', 'fastest', 'runtime_use', 'scheduling']
   test(
     name + ' on the fake GPU',
     programs[name],
@@ -72,7 +68,7 @@ foreach name : gpu_programs.keys() + ['failures', 'runtime_use', 'scheduling']
     kwargs: fake_suite,
   )
 endforeach
-foreach name : ['results', 'pipeline', 'failures', 'hip_runtime_use']
+foreach name : ['results', 'sweeps', 'orders_and_seams', 'pipeline', 'failures', 'hip_runtime_use']
   test(
     name + ' on the fake GPU as HIP',
     programs[name],

@@ -25,6 +25,8 @@ static inline device_case upload_case(hadvppm_solver *solver, const hadvppm_step
     const float **fields[] = {&d.flow.u, &d.flow.v, &d.flow.depth};
     for (size_t n = 0; n < COUNT(fields); n++) {
         float *field = d.conc + conc_cells(step) + n * cells;
+        if (!*fields[n])
+            continue;
         copy_floats(solver, field, *fields[n], cells);
         *fields[n] = field;
     }
@@ -37,6 +39,12 @@ static inline void check_device_results(hadvppm_solver *solver, device_case d, t
     copy_floats(solver, c->conc, d.conc, conc_cells(&c->step));
     check_results(&c->step, c->conc, mass);
     CHECK_OK(hadvppm_device_free(solver, d.conc));
+}
+
+static inline hadvppm_timings timings_of(const hadvppm_solver *solver) {
+    hadvppm_timings timings = {.size = sizeof timings};
+    CHECK_OK(hadvppm_last_timings(solver, &timings));
+    return timings;
 }
 
 /* Room for about this many planes of a case in the batch buffers. */

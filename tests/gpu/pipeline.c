@@ -5,12 +5,6 @@
 
 static const recipe MANY_PLANES = {45, 38, 5, 4, .most_substeps = 5, .mass_map_power = 2};
 
-static hadvppm_timings timings_of(const hadvppm_solver *solver) {
-    hadvppm_timings timings = {.size = sizeof timings};
-    CHECK_OK(hadvppm_last_timings(solver, &timings));
-    return timings;
-}
-
 TEST(batches_of_any_size_give_the_same_bits_and_the_same_mass) {
     test_case c = make_case(MANY_PLANES);
     const hadvppm_flow flow = flow_of(&c.step);
@@ -157,6 +151,20 @@ TEST(arrays_in_the_wrong_memory_and_bad_device_flows_are_refused) {
     copy_floats(solver, (float *)d.flow.v + 25, c.v + 25, 1);
     CHECK_OK(hadvppm_step_device(solver, &d.flow, d.conc, 3, NULL, NULL));
     check_device_results(solver, d, &c, NULL);
+    hadvppm_finalize(solver);
+    free_case(&c);
+}
+
+TEST(tracers_cannot_use_a_flow_that_is_prepared_on_the_device) {
+    test_case c = make_case(SMALL_CASE);
+    hadvppm_solver *solver = open_tested(&c.step, 1);
+    const device_case d = upload_case(solver, &c.step);
+    const hadvppm_tracers one = {sizeof one, c.result, (int32_t[]){0, 1}, (float[]){1, 1, 1},
+                                 .classes = 1};
+    CHECK_OK(hadvppm_prepare_device(solver, &d.flow, NULL, NULL));
+    CHECK_REFUSED(hadvppm_step_with_tracers(solver, NULL, c.conc, 3, NULL, &one),
+                  HADVPPM_BAD_ARGUMENT, "pass a flow on the host");
+    CHECK_OK(hadvppm_device_free(solver, d.conc));
     hadvppm_finalize(solver);
     free_case(&c);
 }

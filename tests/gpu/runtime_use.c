@@ -99,7 +99,7 @@ TEST(the_callers_device_stays_current_and_its_memory_is_not_the_solvers) {
     const void *callers = current_context();
     hadvppm_solver *solver = open_with(&c.step, options_of(&c.step, "cuda:0", 1));
     check_step(solver, &c.step);
-    const hadvppm_flow flow = {sizeof flow, 1, NULL, elsewhere, elsewhere, elsewhere};
+    const hadvppm_flow flow = {sizeof flow, 1, .u = elsewhere, .v = elsewhere, .depth = elsewhere};
     CHECK_REFUSED(hadvppm_prepare_device(solver, &flow, NULL, NULL), HADVPPM_BAD_ARGUMENT,
                   "on device 1");
     hadvppm_finalize(solver);

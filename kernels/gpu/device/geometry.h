@@ -8,18 +8,23 @@ namespace SUBNORMAL_MODE {
 
 constexpr int GEOMETRY_THREADS = 256, ENTRIES_PER_BLOCK = GEOMETRY_THREADS / STRIP_LINES;
 
-template <Direction direction> KERNEL_INLINE void load_sweep_geometry(const FlowArguments &a) {
+template <Direction direction, bool any_periodic>
+KERNEL_INLINE void load_sweep_geometry(const FlowArguments &a) {
     const checked_grid &grid = a.on.grid;
     const SweepShape &sweep = a.on.sweeps[direction];
-    const unsigned faces = sweep.cells - 1;
+    const bool periodic = any_periodic && grid.periodic[direction];
+    const unsigned faces = sweep.faces, seam = periodic ? SEAM_FACES : 0;
     const size_t per_layer = size_t(faces) * sweep.strips;
-    const size_t next = direction == X ? 1 : grid.nx;
     const unsigned lane = threadIdx.x % STRIP_LINES;
     for (size_t entry = size_t(blockIdx.x) * ENTRIES_PER_BLOCK + threadIdx.x / STRIP_LINES;
          entry < per_layer * grid.nz; entry += size_t(gridDim.x) * ENTRIES_PER_BLOCK) {
         const Layer layer = a.on.layers[entry / per_layer];
-        const unsigned in_layer = entry % per_layer, face = in_layer % faces,
-                       strip = in_layer / faces;
+        const unsigned in_layer = entry % per_layer, strip = in_layer / faces;
+        const unsigned place = in_layer % faces;
+        const unsigned face = place - seam + (periodic && place < seam ? sweep.cells : 0);
+        // To the cell after the face, along the line and in the plane.
+        const int32_t onward = periodic && face + 1 == unsigned(sweep.cells) ? 1 - sweep.cells : 1;
+        const ptrdiff_t next = ptrdiff_t(onward) * (direction == X ? 1 : grid.nx);
         // Threads past the last line repeat it; their results are not stored.
         const size_t line =
             min(int32_t(sweep.lines.first + strip * STRIP_LINES + lane), sweep.lines.end - 1);
@@ -33,15 +38,16 @@ template <Direction direction> KERNEL_INLINE void load_sweep_geometry(const Flow
             g.face_area[lane] = x_face_area(grid.dy, h[0], h[next], m[0], m[next]);
         } else {
             g.courant[lane] = courant(a.flow.v[cell], dt, grid.dy);
-            g.face_area[lane] = y_face_area(dx[0], dx[1], h[0], h[next], m[0], m[next]);
+            g.face_area[lane] = y_face_area(dx[0], dx[onward], h[0], h[next], m[0], m[next]);
         }
         g.inv_area[lane] = inverse_area(direction == X ? grid.dy : dx[0], h[0], m[0]);
     }
 }
 
+template <bool any_periodic>
 __global__ void __launch_bounds__(GEOMETRY_THREADS) load_geometry(const FlowArguments a) {
-    load_sweep_geometry<X>(a);
-    load_sweep_geometry<Y>(a);
+    load_sweep_geometry<X, any_periodic>(a);
+    load_sweep_geometry<Y, any_periodic>(a);
 }
 
 } // namespace SUBNORMAL_MODE

@@ -22,11 +22,16 @@ gpu_error launch(void (*kernel)(Arguments), size_t blocks, unsigned threads, Arg
                              stream);
 }
 
+// By direction, and by whether that is periodic.
+void (*const SWEEPS[DIRECTIONS][2])(SweepArguments) = {{sweep<X, false>, sweep<X, true>},
+                                                       {sweep<Y, false>, sweep<Y, true>}};
+
 // Asking about a kernel loads it.
 gpu_error load_all() {
     for (const void *kernel :
-         {GPU_KERNEL(survey_rows), GPU_KERNEL(load_geometry), GPU_KERNEL(sweep<X>),
-          GPU_KERNEL(sweep<Y>), GPU_KERNEL(sum_strips)}) {
+         {GPU_KERNEL(survey_rows), GPU_KERNEL(load_geometry<false>),
+          GPU_KERNEL(load_geometry<true>), GPU_KERNEL(SWEEPS[X][0]), GPU_KERNEL(SWEEPS[X][1]),
+          GPU_KERNEL(SWEEPS[Y][0]), GPU_KERNEL(SWEEPS[Y][1]), GPU_KERNEL(sum_strips)}) {
         GPU(FuncAttributes) attributes;
         if (const gpu_error error = GPU(FuncGetAttributes)(&attributes, kernel))
             return error;
@@ -41,14 +46,16 @@ gpu_error launch_survey(const FlowArguments &a, gpu_stream stream) {
 
 gpu_error launch_geometry(const FlowArguments &a, gpu_stream stream) {
     const size_t blocks = blocks_for(a.on.grid.plane * a.on.grid.nz, GEOMETRY_THREADS);
-    return launch(load_geometry, not_too_many(blocks), GEOMETRY_THREADS, a, stream);
+    const bool any_periodic = a.on.grid.periodic[X] || a.on.grid.periodic[Y];
+    return launch(any_periodic ? load_geometry<true> : load_geometry<false>, not_too_many(blocks),
+                  GEOMETRY_THREADS, a, stream);
 }
 
-gpu_error launch_sweep(const BatchArguments &a, Direction direction, gpu_stream stream) {
-    const size_t layers = a.on.grid.nz, species = blocks_for(a.planes, layers);
-    const size_t per_layer = blocks_for(species * a.on.sweeps[direction].strips, STRIPS_PER_BLOCK);
-    return launch(direction == X ? sweep<X> : sweep<Y>, layers * per_layer, SWEEP_THREADS, a,
-                  stream);
+gpu_error launch_sweep(SweepArguments a, Direction direction, int32_t layers, gpu_stream stream) {
+    const size_t strips = blocks_for(a.planes, a.on.grid.nz) * a.on.sweeps[direction].strips;
+    a.blocks_per_layer = unsigned(blocks_for(strips, STRIPS_PER_BLOCK));
+    return launch(SWEEPS[direction][a.on.grid.periodic[direction]],
+                  size_t(layers) * a.blocks_per_layer, SWEEP_THREADS, a, stream);
 }
 
 gpu_error launch_sums(const BatchArguments &a, gpu_stream stream) {

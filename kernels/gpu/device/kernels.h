@@ -2,23 +2,28 @@
 #pragma once
 
 #include "common/job.h"
+#include "common/reach.h"
 #include "gpu/runtime/runtime.h"
 
 // A thread walks one line. A strip is this many neighbouring lines of one plane: it sets the width
 // of memory accesses, and need not match the hardware's warp or wavefront.
 constexpr int STRIP_LINES = 32;
 
-enum Direction { X, Y, DIRECTIONS };
+enum Direction { X = X_AXIS, Y = Y_AXIS, DIRECTIONS };
 
 // What a sweep needs of face i and cell i of a strip's lines. Every species shares it.
 struct StripGeometry {
     float courant[STRIP_LINES], face_area[STRIP_LINES], inv_area[STRIP_LINES];
 };
 
+// A periodic line's geometry begins with copies of its last faces.
+constexpr int SEAM_FACES = STENCIL_REACH;
+
 struct SweepShape {
     index_range lines;
-    int32_t strips, cells;   // in a plane, and in a line
-    StripGeometry *geometry; // [nz][strips][cells - 1]
+    int32_t strips;          // in a plane; 0 if the flow does not sweep this way
+    int32_t cells, faces;    // in a line
+    StripGeometry *geometry; // [nz][strips][faces]
 };
 
 // In and out at a line's low end, then at its high end.
@@ -37,7 +42,7 @@ struct DeviceGrid {
 constexpr int FLOW_ARRAYS = 3;
 
 struct FlowArrays {
-    const float *u, *v, *depth;
+    const float *u, *v, *depth; // a wind that is not swept is null
 };
 
 struct FlowArguments {
@@ -56,12 +61,18 @@ struct BatchArguments {
     double *plane_mass; // [planes][MASSES_PER_SPECIES]
 };
 
+// Some more sub-steps in one direction, for the layers that have any left. Those come first.
+struct SweepArguments : BatchArguments {
+    int32_t done, most; // sub-steps
+    unsigned blocks_per_layer;
+};
+
 struct KernelSet {
     // Onto the current device. It fails if the module has no code for that.
     gpu_error (*load)();
     gpu_error (*survey)(const FlowArguments &, gpu_stream);
     gpu_error (*load_geometry)(const FlowArguments &, gpu_stream);
-    gpu_error (*sweep)(const BatchArguments &, Direction, gpu_stream);
+    gpu_error (*sweep)(SweepArguments, Direction, int32_t layers, gpu_stream);
     gpu_error (*sum_strips)(const BatchArguments &, gpu_stream);
 };
 

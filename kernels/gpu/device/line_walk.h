@@ -2,7 +2,6 @@
 // cell LAG behind it, so sub-steps chain in registers, in place, on a line of any length.
 #pragma once
 
-#include "common/reach.h"
 #include "gpu/device/kernels.h"
 #include "schemes/geometry.h"
 #include "schemes/line_ends.h"
@@ -32,7 +31,7 @@ struct Substep {
     float c1, c2, c3, s2, e3, e4, transport4;
 };
 
-// Without near_ends, t must be at least 4 and at most cells - 2.
+// Without near_ends, t only finds the geometry, and the stencil must fit in the line.
 template <bool near_ends>
 KERNEL_INLINE float advance(Substep &was, const Line &line, int32_t t, float c0) {
     const int32_t n = line.cells, face = t - 2, i = t - LAG;
@@ -65,20 +64,27 @@ KERNEL_INLINE float advance_all(Substep (&chain)[substeps], const Line &line, in
     return c;
 }
 
+// Counting from the cell in hand makes each address of geometry a constant from one pointer.
+KERNEL_INLINE Line from_cell(Line line, int32_t t) {
+    line.geometry += t;
+    return line;
+}
+
 // Takes in cells first to end - 1 from values, and leaves there what comes out.
-template <int substeps>
+template <bool periodic, int substeps>
 KERNEL_INLINE void walk(Substep (&chain)[substeps], const Line &line, float *values, int32_t first,
                         int32_t end) {
-    const int32_t plain_first = substeps * LAG + 1, plain_end = min(end, line.cells - 1);
+    const int32_t plain_first = substeps * LAG + 1;
+    const int32_t plain_end = periodic ? end : min(end, line.cells - 1);
     for (int32_t t = first; t < end;) {
-        if (t < plain_first || t >= plain_end) {
+        if (!periodic && (t < plain_first || t >= plain_end)) {
             values[t - first] = advance_all<true>(chain, line, t, values[t - first]);
             t++;
             continue;
         }
 #pragma unroll 4
-        for (; t < plain_end; t++)
-            values[t - first] = advance_all<false>(chain, line, t, values[t - first]);
+        for (Line rest = from_cell(line, t); t < plain_end; t++, rest.geometry++)
+            values[t - first] = advance_all<false>(chain, rest, 0, values[t - first]);
     }
 }
 

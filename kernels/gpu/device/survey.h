@@ -22,9 +22,9 @@ __global__ void __launch_bounds__(SURVEY_THREADS) survey_rows(const FlowArgument
     for (size_t row = blockIdx.x; row < size_t(grid->ny) * grid->nz; row += gridDim.x) {
         const int32_t j = int32_t(row % grid->ny);
         const size_t offset = row * grid->nx;
-        row_extremes mine = {fastest_of_mine(a.flow.u + offset, u_read(grid, j)),
-                             fastest_of_mine(a.flow.v + offset, v_read(grid, j)), INT32_MAX,
-                             INT32_MIN};
+        row_extremes mine = {a.flow.u ? fastest_of_mine(a.flow.u + offset, u_read(grid, j)) : 0,
+                             a.flow.v ? fastest_of_mine(a.flow.v + offset, v_read(grid, j)) : 0,
+                             INT32_MAX, INT32_MIN};
         const index_range cells = cells_read(grid, j);
         for (int32_t i = cells.first + int32_t(threadIdx.x); i < cells.end; i += SURVEY_THREADS) {
             const int32_t depth = bits_of(a.flow.depth[offset + i]);

@@ -1,8 +1,7 @@
 // The sweeps, and the sums of their boundary mass.
 #pragma once
 
-#include "gpu/device/line_walk.h"
-#include "gpu/device/tile.h"
+#include "gpu/device/seam.h"
 
 namespace SUBNORMAL_MODE {
 
@@ -10,7 +9,9 @@ constexpr int STRIPS_PER_BLOCK = 4, SWEEP_THREADS = STRIPS_PER_BLOCK * STRIP_LIN
 constexpr int MOST_FUSED_SUBSTEPS = 4, SUM_THREADS = 128;
 
 // Compilers fit the registers to this: blocks on a multiprocessor, or AMD's waves on a SIMD.
-#ifdef RUNTIME_HIP
+#if defined(__gfx1030__)
+constexpr int LEAST_RESIDENT = 6;
+#elif defined(RUNTIME_HIP)
 constexpr int LEAST_RESIDENT = 2;
 #elif __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900
 constexpr int LEAST_RESIDENT = 5;
@@ -18,23 +19,29 @@ constexpr int LEAST_RESIDENT = 5;
 constexpr int LEAST_RESIDENT = 4; // shared memory holds no more
 #endif
 
-template <Direction direction, int substeps>
+template <Direction direction, int substeps, bool periodic = false>
 KERNEL_INLINE void sweep_strip(const Strip &strip, const Line &line) {
     // In y a thread moves only its own line, and needs no barrier.
     constexpr bool threads_share = direction == X;
-    constexpr int lag = substeps * LAG;
+    constexpr int lag = substeps * LAG, ring = periodic ? 0 : 1;
+    static_assert(!periodic || substeps == 1, "the seam serves one sub-step");
     Substep chain[substeps] = {};
-    for (int32_t first = 0; first < line.cells - 1 + lag; first += TILE_CELLS) {
+    FirstCells kept = {};
+    if (periodic && line.lane < strip.lines)
+        kept = walk_to_seam<direction>(chain[0], strip, line);
+    for (int32_t first = 0; first < line.cells - ring + lag; first += TILE_CELLS) {
         move_tile<direction>(strip, line.lane, first, {0, line.cells},
                              [](const float &conc, float &tile) { tile = conc; });
         if (threads_share)
             __syncthreads();
+        if (periodic)
+            append(kept, line, strip.tile[line.lane], first);
         if (line.lane < strip.lines)
-            walk(chain, line, strip.tile[line.lane], first,
-                 min(first + TILE_CELLS, line.cells - 1 + lag));
+            walk<periodic>(chain, line, strip.tile[line.lane], first,
+                           min(first + TILE_CELLS, line.cells - ring + lag));
         if (threads_share)
             __syncthreads();
-        move_tile<direction>(strip, line.lane, first - lag, {1, line.cells - 1},
+        move_tile<direction>(strip, line.lane, first - lag, {ring, line.cells - ring},
                              [](float &conc, const float &tile) { conc = tile; });
     }
     if (threads_share) // further sub-steps read what other threads have stored
@@ -42,7 +49,7 @@ KERNEL_INLINE void sweep_strip(const Strip &strip, const Line &line) {
 }
 
 template <Direction direction>
-KERNEL_INLINE void sweep_all_substeps(const Strip &strip, const Line &line, int32_t substeps) {
+KERNEL_INLINE void sweep_fused(const Strip &strip, const Line &line, int32_t substeps) {
     static_assert(MOST_FUSED_SUBSTEPS == 4, "one case for each count");
     for (; substeps >= MOST_FUSED_SUBSTEPS; substeps -= MOST_FUSED_SUBSTEPS)
         sweep_strip<direction, MOST_FUSED_SUBSTEPS>(strip, line);
@@ -62,7 +69,7 @@ KERNEL_INLINE Line line_of(const DeviceGrid &on, int32_t layer, int32_t strip, i
     const size_t number = min(sweep.lines.first + strip * STRIP_LINES + lane, sweep.lines.end - 1);
     const size_t step = direction == X ? 1 : grid.nx;
     const float *map = grid.map_scale + number * (direction == X ? grid.nx : 1);
-    return {sweep.geometry + (size_t(layer) * sweep.strips + strip) * (sweep.cells - 1),
+    return {sweep.geometry + (size_t(layer) * sweep.strips + strip) * sweep.faces,
             lane,
             sweep.cells,
             direction == X ? grid.dx[number] : grid.dy,
@@ -84,8 +91,8 @@ struct StripTotal {
 
 // A block's strips are in one layer, so they take the same sub-steps. They are the same lines of
 // different species as far as possible, and then share their geometry in cache.
-template <Direction direction>
-__global__ void __launch_bounds__(SWEEP_THREADS, LEAST_RESIDENT) sweep(const BatchArguments a) {
+template <Direction direction, bool periodic>
+__global__ void __launch_bounds__(SWEEP_THREADS, LEAST_RESIDENT) sweep(const SweepArguments a) {
     __shared__ Tile tiles[STRIPS_PER_BLOCK];
     __shared__ double masses[STRIPS_PER_BLOCK][STRIP_LINES][MASSES_PER_SWEEP];
     const checked_grid &grid = a.on.grid;
@@ -93,7 +100,7 @@ __global__ void __launch_bounds__(SWEEP_THREADS, LEAST_RESIDENT) sweep(const Bat
     const int lane = int(threadIdx.x % STRIP_LINES), slot = int(threadIdx.x / STRIP_LINES);
 
     // Blocks start in order, so the layers that take longest start first.
-    const unsigned per_layer = gridDim.x / grid.nz;
+    const unsigned per_layer = a.blocks_per_layer;
     const Layer layer = a.on.layers[blockIdx.x / per_layer];
     const int32_t first_plane =
         layer.number - a.first_layer + (layer.number < a.first_layer ? grid.nz : 0);
@@ -118,16 +125,21 @@ __global__ void __launch_bounds__(SWEEP_THREADS, LEAST_RESIDENT) sweep(const Bat
         mass = 0;
     float *origin =
         a.conc + plane * grid.plane + size_t(first_line) * (direction == X ? grid.nx : 1);
-    sweep_all_substeps<direction>(
-        {origin, size_t(grid.nx), lines, tiles[slot]},
-        line_of<direction>(a.on, layer.number, strip, lane, masses[slot][lane]), layer.substeps);
+    const Strip mine = {origin, size_t(grid.nx), lines, tiles[slot]};
+    const Line line = line_of<direction>(a.on, layer.number, strip, lane, masses[slot][lane]);
+    const int32_t substeps = min(layer.substeps - a.done, a.most);
+    if constexpr (periodic)
+        for (int32_t n = 0; n < substeps; n++)
+            sweep_strip<direction, 1, true>(mine, from_cell(line, SEAM_FACES));
+    else
+        sweep_fused<direction>(mine, line, substeps);
 
     if (direction == Y) // the x sweep ended with a barrier
         __syncthreads();
     const StripTotal &total = totals[slot];
     if (!total.mass || lane >= MASSES_PER_SWEEP)
         return;
-    double sum = 0;
+    double sum = a.done ? total.mass[lane] : 0;
     for (int n = total.lines.first; n < total.lines.end; n++)
         sum += masses[slot][n][lane];
     total.mass[lane] = sum;

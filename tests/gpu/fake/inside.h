@@ -1,4 +1,4 @@
-// What the parts of the double share.
+// What the parts of the fake GPU share.
 #pragma once
 
 #include "cuda_runtime.h"
