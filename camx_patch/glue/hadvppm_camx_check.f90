@@ -214,6 +214,8 @@ contains
     call compare_mass(allowed, mass_outcome, largest_in_mass)
     if (mass_outcome == same_bits) then
       findings = trim(findings)//" mass agrees;"
+    else if (largest_in_mass == 0) then
+      findings = trim(findings)//" mass DIFFERS, by the rounding of the columns' contents;"
     else
       findings = trim(findings)//" mass DIFFERS, by a relative "// &
                  text_of(largest_in_mass, "es9.2")//";"

@@ -14,6 +14,8 @@ module hadvppm_camx_grids
   type :: grid_state
     integer :: number = 0, cells(3) = 0, halo(4) = 0, origin(2) = 0, mass_map_power = 0
     logical :: wide_tallies = .false.
+    !> It takes only the sweeps, and none with apportionment.
+    logical :: gpu_could_help = .false.
     real(c_float) :: dy = 0
     real(c_float), allocatable :: dx(:), map_scale(:)
     type(c_ptr) :: solver = c_null_ptr
@@ -89,14 +91,16 @@ contains
 
   type(c_options) function options_for(grid) result(options)
     type(grid_state), intent(in) :: grid
-    character(kind=c_char), target, save :: default_backend(8) = &
-      transfer("fastest"//c_null_char, c_null_char, 8)
+    character(kind=c_char), target, save :: default_backend(8)
 
     options = c_options(threads=1, mass_map_power=grid%mass_map_power)
     options%size = size(transfer(options, as_bytes))
     !$ options%threads = omp_get_max_threads()
     if (grid%wide_tallies) options%flags = hadvppm_wide_tallies
-    if (named_setting("HADVPPM_BACKEND") == "") options%backend = c_loc(default_backend)
+    if (named_setting("HADVPPM_BACKEND") /= "") return
+    default_backend(:4) = transfer("cpu"//c_null_char, default_backend)
+    if (grid%gpu_could_help) default_backend = transfer("fastest"//c_null_char, default_backend)
+    options%backend = c_loc(default_backend)
   end function options_for
 
   !> A misspelt back end has the same status as a bad grid, but fails on a good grid too.

@@ -4,7 +4,7 @@
 !> it calls the library, and asks whether the call is `settled`. If any answer is no, CAMx's own
 !> code runs, and ends with hadvppm_camx_finish.
 module hadvppm_camx_offer
-  use, intrinsic :: iso_c_binding, only: c_associated, c_double, c_int, c_loc, c_ptr
+  use, intrinsic :: iso_c_binding, only: c_double, c_int, c_loc, c_ptr
   use hadvppm_raw, only: as_bytes, c_backend, c_device_name, c_flushes_subnormals, c_last_error, &
     c_last_timings, c_on_gpu, c_step_file, c_version, from_c, hadvppm_device_error, &
     hadvppm_no_backend, hadvppm_not_positive, hadvppm_ok, hadvppm_timings
@@ -109,6 +109,7 @@ contains
     if (advected() < 1) given%left = "no species is transported"
     if (any(grid%cells /= [given%nx, given%ny, given%nz])) given%left = "xyadvec has another grid"
     offered = in_use(parts(stage)) .and. given%left == ""
+    if (stage == xyadvec) grid%gpu_could_help = offered .and. given%classes == 0
     if (offered) then
       checking = needs_check(parts(stage), calls%checks_passed)
       call describe_step()

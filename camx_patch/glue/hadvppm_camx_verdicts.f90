@@ -22,11 +22,12 @@ module hadvppm_camx_verdicts
     real(c_double) :: largest = 0
   end type part
 
-  !> A retry of vertical advection and the count of vertical sub-steps are discrete choices.
-  type(part), save :: parts(4) = [part("xyadvec", tolerance(2e-5_c_double, 0.0_c_double)), &
-                                  part("zadvec", tolerance(2e-5_c_double, 1e-5_c_double)), &
-                                  part("diffus", tolerance(2e-5_c_double, 1e-5_c_double)), &
-                                  part("hadvppm", tolerance(2e-5_c_double, 0.0_c_double))]
+  !> Diffusion's systems magnify rounding the most. A retry of vertical advection and the count of
+  !> vertical sub-steps are discrete choices.
+  type(part), save :: parts(4) = [part("xyadvec", tolerance(3e-6_c_double, 0.0_c_double)), &
+                                  part("zadvec", tolerance(5e-6_c_double, 1e-5_c_double)), &
+                                  part("diffus", tolerance(5e-5_c_double, 1e-5_c_double)), &
+                                  part("hadvppm", tolerance(3e-6_c_double, 0.0_c_double))]
 
   logical, save :: remedies_given = .false.
 

@@ -87,9 +87,9 @@ def patch(tree, program=PATCHER, accept=ACCEPT):
     return tree
 
 
-def build(tree, flags="", compiler=COMPILER, dialect=None):
+def build(tree, flags="", compiler=COMPILER, dialect=None, free_form=""):
     flags = shlex.join([*flags.split(), *os.environ.get("SANITIZE", "").split()])
-    command = ["make", "-j2", f"FC={compiler}", f"EXTRA={flags}"]
+    command = ["make", "-j2", f"FC={compiler}", f"EXTRA={flags}", f"FREE_FORM={free_form}"]
     command += [f"DIALECT={dialect}"] if dialect else []
     done = subprocess.run(command, cwd=tree, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
@@ -102,11 +102,11 @@ class Programs(NamedTuple):
 
 
 @functools.lru_cache(maxsize=None)
-def built(version="7.20", flags="-fopenmp", **how):
+def built(version="7.20", flags="-fopenmp", glue_flags="", **how):
     folder = scratch(atexit.register)
     stock = build(copy_model(folder / "stock", version), flags, **how)
     tree = shutil.copytree(stock.parent, folder / "patched")
-    return Programs(stock, build(patch(tree), flags, **how))
+    return Programs(stock, build(patch(tree), flags, free_form=glue_flags, **how))
 
 
 def altered(*edits, flags=""):
@@ -139,11 +139,12 @@ class Run(NamedTuple):
         return line
 
 
-def run(program, namelist="", **variables):
+def run(program, namelist="", stack_kb=None, **variables):
+    limited = ["sh", "-c", f'ulimit -s {stack_kb} && exec "$0"'] if stack_kb else []
     variables = {"OMP_NUM_THREADS": "3", "HADVPPM_BACKEND": "cpu", **variables}
     with tempfile.TemporaryDirectory() as folder:
         done = subprocess.run(
-            program,
+            [*limited, program],
             input=f"&run {namelist} /\n",
             cwd=folder,
             env={**os.environ, **{name: str(value) for name, value in variables.items()}},

@@ -89,8 +89,31 @@ class Modes(Comparing):
             self.assertRegex(done.screen, f"ERROR.*{value}")
             self.assertTrue(done.said(f"ERROR.*{value}"), done.log)
 
-    @unittest.skipUnless("HADVPPM_MODULE_DIR" in os.environ, "needs the fake GPU")
-    def test_on_the_fake_gpu(self):
+
+@unittest.skipUnless("HADVPPM_MODULE_DIR" in os.environ, "needs the fake GPU")
+class OnTheFakeGpu(Comparing):
+    def test_the_default_times_both_and_the_summary_gives_the_times(self):
+        done = self.same_as_stock(HADVPPM_BACKEND=" ")
+        self.assert_own(done)
+        self.assertRegex(done.summary("xyadvec"), r"\(cuda:0 on .*, and \w+ on CPU")
+        for grid in 1, 2:
+            self.assertRegex(
+                done.screen, f"grid {grid}: .* is the fastest: .* ms, against .* ms on"
+            )
+
+    def test_the_summary_says_why_a_gpu_was_passed_over(self):
+        done = self.same_as_stock(HADVPPM_BACKEND="", FAKE_GPU_NO_CODE=1)
+        self.assertNotIn("cuda", done.summary("xyadvec"))
+        self.assertRegex(done.screen, "back end of grid 1: .*cuda.* passed over: .")
+
+    def test_tracers_are_said_to_run_on_the_cpu(self):
+        for backend in "cuda:0", "":
+            done = self.same_as_stock("ltrace=T", HADVPPM_BACKEND=backend)
+            self.assert_own(done)
+            self.assertNotIn("cuda", done.summary("xyadvec"))
+            self.assertNotIn("being timed", done.log)
+
+    def test_a_named_gpu_takes_the_sweeps_and_leaves_the_columns(self):
         for tool in "ltrace=T, tectyp='RTRAC'", "lddm=T":
             done = self.same_as_stock("lmpi=T, " + tool, HADVPPM_BACKEND="cuda:0")
             self.assert_own(done)
@@ -139,7 +162,7 @@ class Verdicts(Comparing):
 
     def test_small_real_changes_fail_close_and_cost_only_their_own_stage(self):
         for stages, tool, *change in [
-            (["xyadvec"], "", "hadvppm.f", "(2./3.)", "0.69"),
+            (["xyadvec"], "", "hadvppm.f", "(2./3.)", "0.669"),
             (["xyadvec"], "", "xyadvec.f", "a(1)*width*", "a(1)*width*1.001*"),
             (["xyadvec"], "ltrace=T", "xfluxsa.f", "f(i) = (", "f(i) = 1.001*("),
             (["zadvec"], "", "vrtslv.f", "k .ge. n - 1", "k .ge. n"),

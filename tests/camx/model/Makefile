@@ -30,4 +30,4 @@ $(wordlist 2,$(words $(PARTS)),$(PARTS)): $(firstword $(PARTS))
 .f.o:
 	$(FC) -c -o $@ $(FLGS) $<
 .f90.o:
-	$(FC) -c -o $@ $(FLGS) $<
+	$(FC) -c -o $@ $(FLGS) $(FREE_FORM) $<
