@@ -21,6 +21,8 @@ else
 endif
 
 vector_source = files('cpu/vector.c', 'cpu/vector_columns.c')
+# gcc does not interleave the stages of a walk for x86 unless it is asked to.
+scheduling = cc.get_id() == 'gcc' ? ['-fschedule-insns', '-fsched-pressure'] : []
 vector_args = {}
 vector_kernels = {}
 cpu_backends = ['scalar']
@@ -37,7 +39,7 @@ foreach name, flags : instruction_sets
     name: static_library(
       name,
       vector_source,
-      c_args: exact_args + flags + vector_args[name],
+      c_args: exact_args + scheduling + flags + vector_args[name],
       include_directories: private_include,
       gnu_symbol_visibility: 'hidden',
       pic: true,

@@ -11,6 +11,17 @@
 /* A shorter flat would not pay for stopping the walk. */
 enum { SHORTEST_FLAT = 12, FLAT_CELLS_WALKED = END_FACES + 1 };
 
+/* Such a strip need not even be opened, but the one before the last always must be. */
+KERNEL_INLINE bool is_all_zero(const strip_shape *shape, int32_t strip, float *plane) {
+    if (shape->strips == 1 || strip == shape->strips - 2)
+        return false;
+    const strip_view memory = memory_of(shape, strip, plane);
+    for (ptrdiff_t i = 0; i < shape->cells; i++)
+        if (!lanes_same(cell_at(memory, i), lanes_of(0)))
+            return false;
+    return true;
+}
+
 /* The next flat among the inner cells from `from` on. If there is none, its end is 0. */
 KERNEL_INLINE index_range next_flat(const stretch *s, int32_t from) {
     enum { HALF = SHORTEST_FLAT / 2 };
@@ -36,9 +47,9 @@ KERNEL_INLINE void cross_flat(const stretch *s, index_range flat) {
     const lanes value = cell_at(s->c, first);
     if (!s->fluxes && lanes_same(value, lanes_of(0)))
         return;
-    under_way w = {.transport = transport_of(s, first - 1, value)};
+    lanes transport = transport_of(s, first - 1, value);
     for (ptrdiff_t i = first; i < end; i++)
-        finish_cell(s, i, transport_of(s, i, value), &w);
+        transport = finish_cell(s, i, transport, value);
 }
 
 KERNEL_INLINE stretch part_of(const stretch *s, int32_t first, int32_t end) {

@@ -23,10 +23,12 @@ KERNEL_INLINE void sweep_plane(products how, const class_sink *sink, const layer
     const strip_shape shape = along->shape;
     edge_mass sums[2] = {0};
     for (int32_t strip = 0; strip < shape.strips; strip++) {
+        if (is_all_zero(&shape, strip, planes.now))
+            continue;
         const stretch s = {open_strip(&shape, strip, planes.now, layer->buffers),
                            faces_of(along, strip), shape.length,
                            sink ? layer->buffers[FLUX_BUFFER] : NULL,
-                           after_strip(&shape, strip, planes)};
+                           after_strip(&shape, strip, planes.now, planes.next)};
         for (int32_t substep = 0; substep < run.substeps; substep++) {
             if (substep)
                 fill_ghosts(&shape, (lanes *)s.c.first);

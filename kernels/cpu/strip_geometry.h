@@ -25,7 +25,7 @@ typedef struct {
     strip_ends *ends;     /* [strips] */
 } sweep;
 
-enum { FLUX_BUFFER = 2, STRIP_BUFFERS };
+enum { FLUX_BUFFER = 2, GEOMETRY_BUFFERS, STRIP_BUFFERS = GEOMETRY_BUFFERS + 3 };
 
 typedef struct {
     const checked_grid *grid;
@@ -56,10 +56,10 @@ KERNEL_INLINE face_geometry *faces_of(const sweep *s, int32_t strip) {
 }
 
 static inline strip_ends ends_of(const strip_shape *shape, int32_t strip, const checked_grid *grid,
-                                 const lanes *map) {
+                                 strip_view map) {
     const bool in_x = shape->axis == X_AXIS;
     const index_range owned = in_x ? grid->owned_rows : grid->owned_columns;
-    strip_ends ends = {.map = {map[1], map[shape->length - 2]}};
+    strip_ends ends = {.map = {cell_at(map, 1), cell_at(map, shape->length - 2)}};
     ptrdiff_t uncounted = shape->lines.first + (ptrdiff_t)strip * WIDTH;
     for (int lane = 0; lane < WIDTH; lane++) {
         const ptrdiff_t line = line_in(shape, strip, lane);
@@ -76,36 +76,44 @@ KERNEL_INLINE lanes dx_at(const strip_shape *shape, const checked_grid *grid, pt
     return lanes_of(grid->dx[row < 0 ? row + grid->ny : row < grid->ny ? row : row - grid->ny]);
 }
 
-static inline void load_sweep(const sweep *s, lanes *const buffers[STRIP_BUFFERS],
-                              const checked_grid *grid, const layer_flow *flow) {
-    const strip_shape shape = s->shape;
-    lanes *const wind = buffers[0], *const h = buffers[1], *const m = buffers[2];
-    const lanes dt = lanes_of(flow->dt), dy = lanes_of(grid->dy);
-    for (int32_t strip = 0; strip < shape.strips; strip++) {
-        gather(&shape, strip, shape.axis == X_AXIS ? flow->u : flow->v, wind);
-        gather(&shape, strip, flow->depth, h);
-        gather(&shape, strip, grid->map_scale, m);
-        s->ends[strip] = ends_of(&shape, strip, grid, m);
-        const lanes size = s->ends[strip].size;
-        face_geometry *const g = faces_of(s, strip);
-        for (ptrdiff_t i = 0; i < shape.length - 1; i++) {
-            g[i].courant = courant(wind[i], dt, size);
-            if (shape.axis == X_AXIS) {
-                g[i].face_area = x_face_area(dy, h[i], h[i + 1], m[i], m[i + 1]);
-                g[i].inv_area = inverse_area(dy, h[i], m[i]);
-            } else {
-                const lanes dx = dx_at(&shape, grid, i), next_dx = dx_at(&shape, grid, i + 1);
-                g[i].face_area = y_face_area(dx, next_dx, h[i], h[i + 1], m[i], m[i + 1]);
-                g[i].inv_area = inverse_area(dx, h[i], m[i]);
-            }
+static inline void load_strip(const layer_sweeps *layer, int axis, int32_t strip,
+                              const layer_flow *flow, face_geometry *g) {
+    const checked_grid *grid = layer->grid;
+    const strip_shape shape = layer->along[axis].shape;
+    const float *const winds = axis == X_AXIS ? flow->u : flow->v;
+    lanes *const *const buffers = layer->buffers + GEOMETRY_BUFFERS;
+    const strip_view wind = read_strip(&shape, strip, winds, buffers[0]);
+    const strip_view depth = read_strip(&shape, strip, flow->depth, buffers[1]);
+    const strip_view map = read_strip(&shape, strip, grid->map_scale, buffers[2]);
+    const strip_view next_wind = after_strip(&shape, strip, winds, winds);
+    const strip_view next_depth = after_strip(&shape, strip, flow->depth, flow->depth);
+    strip_ends *const ends = &layer->along[axis].ends[strip];
+    *ends = ends_of(&shape, strip, grid, map);
+    const lanes dt = lanes_of(flow->dt), dy = lanes_of(grid->dy), size = ends->size;
+    lanes h = cell_at(depth, 0), m = cell_at(map, 0);
+    for (ptrdiff_t i = 0; i < shape.length - 1; i++) {
+        fetch_cell(next_wind, i);
+        fetch_cell(next_depth, i);
+        const lanes next_h = cell_at(depth, i + 1), next_m = cell_at(map, i + 1);
+        g[i].courant = courant(cell_at(wind, i), dt, size);
+        if (axis == X_AXIS) {
+            g[i].face_area = x_face_area(dy, h, next_h, m, next_m);
+            g[i].inv_area = inverse_area(dy, h, m);
+        } else {
+            const lanes dx = dx_at(&shape, grid, i), next_dx = dx_at(&shape, grid, i + 1);
+            g[i].face_area = y_face_area(dx, next_dx, h, next_h, m, next_m);
+            g[i].inv_area = inverse_area(dx, h, m);
         }
+        h = next_h, m = next_m;
     }
 }
 
 static inline void load_sweeps(const layer_sweeps *layer, const layer_flow *flow) {
-    for (int axis = 0; axis < AXES; axis++)
-        if (sweeps_axis(flow->order, axis))
-            load_sweep(&layer->along[axis], layer->buffers, layer->grid, flow);
+    for (int axis = 0; axis < AXES; axis++) {
+        const sweep *s = &layer->along[axis];
+        for (int32_t strip = 0; sweeps_axis(flow->order, axis) && strip < s->shape.strips; strip++)
+            load_strip(layer, axis, strip, flow, faces_of(s, strip));
+    }
 }
 
 #endif

@@ -129,8 +129,23 @@ KERNEL_INLINE void set_cell(strip_view view, ptrdiff_t i, lanes value) {
     lanes_store(view.first + i * view.apart, value, WIDTH);
 }
 
-KERNEL_INLINE bool is_swept_in_place(const strip_shape *shape, int32_t strip) {
-    return shape->axis == Y_AXIS && !shape->ghosts && strip < shape->strips - 1;
+/* Covers a strip that is not narrow, though for rows it does not keep a line in each lane. */
+KERNEL_INLINE strip_view memory_of(const strip_shape *shape, int32_t strip, const float *plane) {
+    return (strip_view){(float *)plane + place_of(shape, line_in(shape, strip, 0), 0),
+                        shape->axis == X_AXIS ? WIDTH : shape->nx};
+}
+
+KERNEL_INLINE bool needs_no_copy(const strip_shape *shape) {
+    return shape->axis == Y_AXIS && !shape->ghosts && !is_narrow(shape);
+}
+
+/* Uses the buffer if it must. */
+KERNEL_INLINE strip_view read_strip(const strip_shape *shape, int32_t strip, const float *plane,
+                                    lanes *buffer) {
+    if (needs_no_copy(shape))
+        return memory_of(shape, strip, plane);
+    gather(shape, strip, plane, buffer);
+    return view_of(buffer);
 }
 
 /* Open and close a plane's strips in rising order. The last has the second buffer to itself. */
@@ -139,30 +154,32 @@ KERNEL_INLINE strip_view open_strip(const strip_shape *shape, int32_t strip, flo
     const int32_t last = shape->strips - 1;
     if (strip == last - 1 || last == 0)
         gather(shape, last, plane, buffers[1]);
-    if (is_swept_in_place(shape, strip))
-        return (strip_view){plane + line_in(shape, strip, 0), shape->nx};
-    if (strip < last)
-        gather(shape, strip, plane, buffers[0]);
-    return view_of(buffers[strip == last]);
+    return strip == last ? view_of(buffers[1]) : read_strip(shape, strip, plane, buffers[0]);
 }
 
 KERNEL_INLINE void close_strip(const strip_shape *shape, int32_t strip, float *plane,
                                strip_view view) {
-    if (!is_swept_in_place(shape, strip))
+    if (!needs_no_copy(shape) || strip == shape->strips - 1)
         scatter(shape, strip, plane, (const lanes *)view.first);
 }
 
 typedef struct {
-    float *now, *next;
+    float *now;
+    const float *next;
 } plane_pair;
 
 /* The memory that will be wanted next. */
-KERNEL_INLINE strip_view after_strip(const strip_shape *shape, int32_t strip, plane_pair planes) {
+KERNEL_INLINE strip_view after_strip(const strip_shape *shape, int32_t strip, const float *plane,
+                                     const float *next_plane) {
     if (strip == shape->strips - 1)
-        return (strip_view){planes.next, WIDTH};
-    if (shape->axis == X_AXIS)
-        return (strip_view){planes.now + place_of(shape, line_in(shape, strip + 1, 0), 0), WIDTH};
-    return (strip_view){planes.now + line_in(shape, strip + 1, WIDTH - 1), shape->nx};
+        return (strip_view){(float *)next_plane, WIDTH};
+    const strip_view next = memory_of(shape, strip + 1, plane);
+    /* A column's first lanes mostly share a cache line with this strip. */
+    return (strip_view){next.first + (shape->axis == X_AXIS ? 0 : WIDTH - 1), next.apart};
+}
+
+KERNEL_INLINE void fetch_cell(strip_view view, ptrdiff_t i) {
+    __builtin_prefetch(view_from(view, i).first);
 }
 
 #endif

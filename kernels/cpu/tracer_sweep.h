@@ -48,7 +48,7 @@ KERNEL_INLINE void carry_along(strip_view t, const face_geometry *g, const class
     lanes here = floored(cell_at(t, 1));
     lanes previous = g[0].face_area * tracer_flux(sums[0], cell_at(t, 0), here);
     for (ptrdiff_t i = 1; i < cells - 1; i++) {
-        __builtin_prefetch(upcoming.first + i * upcoming.apart);
+        fetch_cell(upcoming, i);
         const lanes next = i < cells - 2 ? floored(cell_at(t, i + 1)) : cell_at(t, i + 1);
         const lanes transport = g[i].face_area * tracer_flux(sums[i], here, next);
         set_cell(t, i, floored(updated(here, g[i].inv_area, previous, transport)));
@@ -64,7 +64,7 @@ static inline void sweep_tracer(const layer_sweeps *layer, int axis, class_sums 
     for (int32_t strip = 0; strip < shape.strips; strip++) {
         const strip_view t = open_strip(&shape, strip, planes.now, layer->buffers);
         carry_along(t, faces_of(s, strip), sums_of(sums, &shape, 0, strip), shape.length,
-                    after_strip(&shape, strip, planes));
+                    after_strip(&shape, strip, planes.now, planes.next));
         close_strip(&shape, strip, planes.now, t);
     }
 }

@@ -61,56 +61,66 @@ KERNEL_INLINE lanes transport_of(const stretch *s, ptrdiff_t face, lanes leaving
     return s->g[face].face_area * f;
 }
 
-KERNEL_INLINE lanes transport_from(const stretch *s, ptrdiff_t face, upwind_cell cell) {
-    const lanes leaving = mean_leaving(cell.moved, s->g[face].courant);
-    return transport_of(s, face, lanes_select(cell.monotone, leaving, cell.moved.c));
+KERNEL_INLINE lanes leaving_by(const stretch *s, ptrdiff_t face, upwind_cell cell) {
+    return lanes_select(cell.monotone, mean_leaving(cell.moved, s->g[face].courant), cell.moved.c);
+}
+
+/* Takes the transport of the face before the cell, and returns that of the face after it. */
+KERNEL_INLINE lanes finish_cell(const stretch *s, ptrdiff_t i, lanes previous, lanes leaving) {
+    const lanes transport = transport_of(s, i, leaving);
+    set_cell(s->c, i, updated(cell_at(s->c, i), s->g[i].inv_area, previous, transport));
+    return transport;
 }
 
 /* A face is one long chain of dependent operations. So that the processor can overlap them, each
- * turn of the walk works on three faces, at different stages. */
+ * turn of the walk works on four faces, at different stages. These are from the farthest ahead. */
 typedef struct {
     carried cell;
     lanes e[3];
     upwind_cell upwind;
-    lanes transport;
+    lanes leaving, transport;
 } under_way;
 
-KERNEL_INLINE void finish_cell(const stretch *s, ptrdiff_t i, lanes transport, under_way *w) {
-    set_cell(s->c, i, updated(cell_at(s->c, i), s->g[i].inv_area, w->transport, transport));
-    w->transport = transport;
-}
-
-KERNEL_INLINE void take_turn(products how, bool near_an_end, const stretch *s, ptrdiff_t i,
+KERNEL_INLINE void next_face(products how, bool near_an_end, const stretch *s, ptrdiff_t face,
                              under_way *w) {
-    __builtin_prefetch(s->upcoming.first + i * s->upcoming.apart);
-    const lanes transport = transport_from(s, i, w->upwind);
-    w->upwind = upwind_of(how, s, i + 1, w->e);
     w->e[0] = w->e[1];
     w->e[1] = w->e[2];
-    w->e[2] = next_face_value(how, near_an_end, s, i + 3, &w->cell);
-    finish_cell(s, i, transport, w);
+    w->e[2] = next_face_value(how, near_an_end, s, face, &w->cell);
 }
 
-/* Takes the stretch as a line of its own, so it needs four cells, and leaves the end ones alone. */
+/* Face i gets its mean, and the two stages before that move on. */
+KERNEL_INLINE void look_ahead(products how, bool near_an_end, const stretch *s, ptrdiff_t i,
+                              under_way *w) {
+    fetch_cell(s->upcoming, i);
+    w->leaving = leaving_by(s, i, w->upwind);
+    w->upwind = upwind_of(how, s, i + 1, w->e);
+    next_face(how, near_an_end, s, i + 3, w);
+}
+
+/* Takes the stretch as a line of its own, and leaves the end cells alone. It needs four cells. */
 KERNEL_INLINE end_transports walk(products how, const stretch *s) {
     const lanes c1 = cell_at(s->c, 1), c2 = cell_at(s->c, 2), c3 = cell_at(s->c, 3);
     under_way w = {.cell = {slope_by(how, c1, c2, c3), c3 - c2}};
-    const lanes first[] = {END_FACE_VALUE(-1, END_FACES, c1, c1),
-                           next_face_value(how, true, s, 0, &w.cell),
-                           next_face_value(how, true, s, 1, &w.cell)};
-    w.e[0] = first[2];
-    w.e[1] = next_face_value(how, true, s, 2, &w.cell);
-    w.e[2] = next_face_value(how, true, s, 3, &w.cell);
-    w.transport = transport_from(s, 0, upwind_of(how, s, 0, first));
-    w.upwind = upwind_of(how, s, 1, (const lanes[]){first[1], w.e[0], w.e[1]});
-    const lanes first_transport = w.transport;
+    w.e[0] = END_FACE_VALUE(-1, END_FACES, c1, c1);
+    w.e[1] = next_face_value(how, true, s, 0, &w.cell);
+    w.e[2] = next_face_value(how, true, s, 1, &w.cell);
+    w.upwind = upwind_of(how, s, 0, w.e);
+    next_face(how, true, s, 2, &w);
+    look_ahead(how, true, s, 0, &w);
+    const lanes first = w.transport = transport_of(s, 0, w.leaving);
+    look_ahead(how, true, s, 1, &w);
     ptrdiff_t i = 1;
-    for (; i + 3 < s->cells - 1 - END_FACES; i++)
-        take_turn(how, false, s, i, &w);
-    for (; i < s->cells - 2; i++)
-        take_turn(how, true, s, i, &w);
-    finish_cell(s, i, transport_from(s, i, w.upwind), &w);
-    return (end_transports){first_transport, w.transport};
+    for (; i + 4 < s->cells - 1 - END_FACES; i++) {
+        w.transport = finish_cell(s, i, w.transport, w.leaving);
+        look_ahead(how, false, s, i + 1, &w);
+    }
+    for (; i < s->cells - 3; i++) {
+        w.transport = finish_cell(s, i, w.transport, w.leaving);
+        look_ahead(how, true, s, i + 1, &w);
+    }
+    w.transport = finish_cell(s, i, w.transport, w.leaving);
+    return (end_transports){first,
+                            finish_cell(s, i + 1, w.transport, leaving_by(s, i + 1, w.upwind))};
 }
 
 #endif
