@@ -32,6 +32,7 @@ if have_fake_gpu
     args: pytest + files(
       'test_device_arrays.py',
       'test_horizontal.py',
+      'test_orders.py',
       'test_plot_benchmark.py',
       'test_solver.py',
       'test_tracers.py',

@@ -122,6 +122,13 @@ def test_a_prepared_flow_may_be_anywhere(solver, step, names):
     assert_array_equal(conc.get() if "conc" in names else conc, step.result)
 
 
+def test_one_direction_needs_one_wind(solver, step):
+    given = fields_of(step, names=["conc"]) | {"v": None}
+    solver.step(**given, order="x")
+    solver.step(**fields_of(step, names=[]) | {"v": 0})
+    assert_array_equal(given["conc"].get(), step.conc)
+
+
 def test_what_was_sent_up_is_freed(solver, step, monkeypatch):
     free = Mock(wraps=library.hadvppm_device_free)
     monkeypatch.setattr(library, "hadvppm_device_free", free)
