@@ -6,7 +6,7 @@ module hadvppm_mpi_mod
   use hadvppm_raw, only: as_bytes, c_options, copy_from_c
   use hadvppm_views, only: view_of
   use hadvppm_arguments, only: begin_call, c_call, end_call, pass_input, pass_options, &
-    pass_widths, ready, refuse, to_int32
+    pass_periodic, pass_widths, ready, refuse, to_int32
   use hadvppm_step_arguments, only: pass_boundary_mass, pass_flow, pass_species, step_arguments
   use hadvppm_mpi_raw, only: c_mpi_backend, c_mpi_backend_reason, c_mpi_block, c_mpi_finalize, &
     c_mpi_init, c_mpi_last_error, c_mpi_last_timings, c_mpi_split, c_mpi_step, hadvppm_mpi_timings
@@ -35,9 +35,11 @@ module hadvppm_mpi_mod
 contains
 
   !> An even split of domain = [nx, ny]. The block's first cell is the domain's cell origin + 1.
-  subroutine hadvppm_mpi_split(domain, max_substeps, ranks, rank, origin, nx, ny, stat, errmsg)
+  subroutine hadvppm_mpi_split(domain, max_substeps, ranks, rank, origin, nx, ny, stat, errmsg, &
+                               periodic)
     integer, intent(in) :: domain(2), max_substeps, ranks, rank
     integer, intent(out) :: origin(2), nx, ny
+    logical, intent(in), optional :: periodic(:)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(c_call) :: args
@@ -45,6 +47,11 @@ contains
 
     call begin_call(args)
     block = block_in(domain, max_substeps)
+    if (present(periodic)) call pass_periodic(args, periodic, block%periodic)
+    if (.not. ready(args)) then
+      call end_call(args, stat, errmsg)
+      return
+    end if
     args%status = c_mpi_split(block, to_int32(ranks), to_int32(rank))
     origin = block%origin
     nx = block%nx
@@ -62,13 +69,14 @@ contains
 
   subroutine init(solver, comm, domain, origin, nx, ny, nz, max_substeps, dx, dy, &
                   map_scale, batch_species, backend, threads, mass_map_power, &
-                  device_memory, stat, errmsg)
+                  device_memory, stat, errmsg, periodic)
     type(hadvppm_mpi_solver), intent(inout) :: solver
     integer, intent(in) :: comm
     integer, intent(in) :: domain(2), origin(2), nx, ny, nz, max_substeps
     real(c_float), intent(in), target :: dx(:), dy
     real(c_float), intent(in), target, optional :: map_scale(:, :)
     integer, intent(in), optional :: batch_species, threads, mass_map_power
+    logical, intent(in), optional :: periodic(:)
     character(*), intent(in), optional :: backend
     integer(c_size_t), intent(in), optional :: device_memory
     integer, intent(out), optional :: stat
@@ -90,6 +98,7 @@ contains
     if (present(map_scale)) then
       call pass_input(args, "map_scale", view_of(map_scale), [nx, ny], block%map_scale)
     end if
+    if (present(periodic)) call pass_periodic(args, periodic, block%periodic)
     call pass_options(args, options, backend, threads, mass_map_power, device_memory)
     args%status = c_mpi_init(args%solver, int(comm, c_int), block, options, &
                              trim(args%fault)//c_null_char)
@@ -99,13 +108,14 @@ contains
 
   subroutine init_one_dx(solver, comm, domain, origin, nx, ny, nz, max_substeps, dx, dy, &
                          map_scale, batch_species, backend, threads, mass_map_power, &
-                         device_memory, stat, errmsg)
+                         device_memory, stat, errmsg, periodic)
     type(hadvppm_mpi_solver), intent(inout) :: solver
     integer, intent(in) :: comm
     integer, intent(in) :: domain(2), origin(2), nx, ny, nz, max_substeps
     real(c_float), intent(in), target :: dx, dy
     real(c_float), intent(in), target, optional :: map_scale(:, :)
     integer, intent(in), optional :: batch_species, threads, mass_map_power
+    logical, intent(in), optional :: periodic(:)
     character(*), intent(in), optional :: backend
     integer(c_size_t), intent(in), optional :: device_memory
     integer, intent(out), optional :: stat
@@ -113,18 +123,19 @@ contains
 
     call init(solver, comm, domain, origin, nx, ny, nz, max_substeps, [dx], dy, &
               map_scale, batch_species, backend, threads, mass_map_power, device_memory, stat, &
-              errmsg)
+              errmsg, periodic)
   end subroutine init_one_dx
 
   subroutine init_f08(solver, comm, domain, origin, nx, ny, nz, max_substeps, dx, dy, &
                       map_scale, batch_species, backend, threads, mass_map_power, &
-                      device_memory, stat, errmsg)
+                      device_memory, stat, errmsg, periodic)
     type(hadvppm_mpi_solver), intent(inout) :: solver
     type(MPI_Comm), intent(in) :: comm
     integer, intent(in) :: domain(2), origin(2), nx, ny, nz, max_substeps
     real(c_float), intent(in), target :: dx(:), dy
     real(c_float), intent(in), target, optional :: map_scale(:, :)
     integer, intent(in), optional :: batch_species, threads, mass_map_power
+    logical, intent(in), optional :: periodic(:)
     character(*), intent(in), optional :: backend
     integer(c_size_t), intent(in), optional :: device_memory
     integer, intent(out), optional :: stat
@@ -132,18 +143,19 @@ contains
 
     call init(solver, int(comm%MPI_VAL), domain, origin, nx, ny, nz, max_substeps, dx, dy, &
               map_scale, batch_species, backend, threads, mass_map_power, device_memory, stat, &
-              errmsg)
+              errmsg, periodic)
   end subroutine init_f08
 
   subroutine init_f08_one_dx(solver, comm, domain, origin, nx, ny, nz, max_substeps, dx, dy, &
                              map_scale, batch_species, backend, threads, mass_map_power, &
-                             device_memory, stat, errmsg)
+                             device_memory, stat, errmsg, periodic)
     type(hadvppm_mpi_solver), intent(inout) :: solver
     type(MPI_Comm), intent(in) :: comm
     integer, intent(in) :: domain(2), origin(2), nx, ny, nz, max_substeps
     real(c_float), intent(in), target :: dx, dy
     real(c_float), intent(in), target, optional :: map_scale(:, :)
     integer, intent(in), optional :: batch_species, threads, mass_map_power
+    logical, intent(in), optional :: periodic(:)
     character(*), intent(in), optional :: backend
     integer(c_size_t), intent(in), optional :: device_memory
     integer, intent(out), optional :: stat
@@ -151,16 +163,18 @@ contains
 
     call init(solver, int(comm%MPI_VAL), domain, origin, nx, ny, nz, max_substeps, [dx], dy, &
               map_scale, batch_species, backend, threads, mass_map_power, device_memory, stat, &
-              errmsg)
+              errmsg, periodic)
   end subroutine init_f08_one_dx
 
   !> boundary_mass is the whole domain's.
-  subroutine hadvppm_mpi_step(solver, conc, dt, u, v, depth, substeps, boundary_mass, stat, errmsg)
+  subroutine hadvppm_mpi_step(solver, conc, dt, u, v, depth, substeps, boundary_mass, stat, &
+                              errmsg, order)
     type(hadvppm_mpi_solver), intent(in) :: solver
     real(c_float), intent(inout), target :: conc(:, :, :, :)
     real(c_float), intent(in) :: dt
-    real(c_float), intent(in), target :: u(:, :, :), v(:, :, :), depth(:, :, :)
-    integer, intent(in), optional :: substeps(:)
+    real(c_float), intent(in), target, optional :: u(:, :, :), v(:, :, :)
+    real(c_float), intent(in), target :: depth(:, :, :)
+    integer, intent(in), optional :: substeps(:), order
     real(c_double), intent(inout), target, optional :: boundary_mass(:, :, :)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
@@ -171,7 +185,7 @@ contains
     if (.not. c_associated(solver%handle)) then
       call refuse(args, "the solver is not set up; call hadvppm_mpi_init")
     end if
-    call pass_flow(args, step, dt, u, v, depth, substeps)
+    call pass_flow(args, step, dt, u, v, depth, substeps, order)
     call pass_species(args, conc, step%conc, step%species)
     if (present(boundary_mass)) call pass_boundary_mass(args, step, boundary_mass)
     args%status = c_mpi_step(args%solver, step%fields, step%conc, step%species, step%mass, &

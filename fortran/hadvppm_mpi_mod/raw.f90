@@ -12,6 +12,7 @@ module hadvppm_mpi_raw
     integer(c_int32_t) :: max_substeps = 0, batch_species = 0
     real(c_float) :: dy = 0
     type(c_ptr) :: dx = c_null_ptr, map_scale = c_null_ptr
+    integer(c_int32_t) :: periodic(2) = 0
   end type c_mpi_block
 
   type, bind(c) :: hadvppm_mpi_timings

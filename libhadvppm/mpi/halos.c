@@ -35,14 +35,14 @@ void hadvppm_mpi_send(exchange *halos, team *ranks, const layout *place, block_a
         const size_t each = area(next->sent) * sent.planes_each, values = each * sent.count;
         float *outgoing = halos->outgoing + offset;
         halos->requests[2 * n] = halos->requests[2 * n + 1] = MPI_REQUEST_NULL;
-        /* Messages between two ranks keep their order, so one tag is enough. */
-        note_mpi(ranks, MPI_Irecv(halos->incoming + offset, (int)values, MPI_FLOAT, next->rank, 0,
-                                  ranks->comm, &halos->requests[2 * n]));
+        /* The tag is the way that a message travels. Those with one tag keep their order. */
+        note_mpi(ranks, MPI_Irecv(halos->incoming + offset, (int)values, MPI_FLOAT, next->rank,
+                                  opposite(next->direction), ranks->comm, &halos->requests[2 * n]));
         for (size_t a = 0; a < sent.count; a++)
             copy_planes(outgoing + a * each, packed(next->sent), sent.arrays[a],
                         window_on(next->sent, place->own), next->sent, sent.planes_each);
-        note_mpi(ranks, MPI_Isend(outgoing, (int)values, MPI_FLOAT, next->rank, 0, ranks->comm,
-                                  &halos->requests[2 * n + 1]));
+        note_mpi(ranks, MPI_Isend(outgoing, (int)values, MPI_FLOAT, next->rank, next->direction,
+                                  ranks->comm, &halos->requests[2 * n + 1]));
         offset += values;
     }
 }
@@ -84,7 +84,7 @@ void hadvppm_mpi_unpad(const layout *place, const float *padded, float *block, s
 /* The index in the padded block of the ring's line at one end of an axis, or -1. */
 static int32_t ring_line(const layout *place, int axis, int end) {
     const int32_t line = (end ? place->domain[axis] - 1 : 0) - place->padded.first[axis];
-    return line >= 0 && line < place->padded.cells[axis] ? line : -1;
+    return !place->periodic[axis] && line >= 0 && line < place->padded.cells[axis] ? line : -1;
 }
 
 static void fill(const layout *place, float *padded, size_t planes, rectangle part, float value) {
@@ -97,11 +97,13 @@ static void fill(const layout *place, float *padded, size_t planes, rectangle pa
                 padded[in.offset + k * in.plane + j * in.row + i] = value;
 }
 
-void hadvppm_mpi_zero_ring_winds(const layout *place, float *u, float *v, size_t planes) {
-    const int32_t *cells = place->padded.cells;
+void hadvppm_mpi_zero_ring_wind(const layout *place, int axis, float *wind, size_t planes) {
+    const int across = axis == X ? Y : X;
     for (int end = 0; end < 2; end++) {
-        fill(place, u, planes, (rectangle){{0, ring_line(place, Y, end)}, {cells[X], 1}}, 0);
-        fill(place, v, planes, (rectangle){{ring_line(place, X, end), 0}, {1, cells[Y]}}, 0);
+        rectangle line = {{0, 0}, {place->padded.cells[X], place->padded.cells[Y]}};
+        line.first[across] = ring_line(place, across, end);
+        line.cells[across] = 1;
+        fill(place, wind, planes, line, 0);
     }
 }
 

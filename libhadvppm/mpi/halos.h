@@ -36,7 +36,7 @@ void hadvppm_mpi_unpad(const layout *place, const float *padded, float *block, s
 
 /* A halo that reaches the domain's ring is swept there, though the ring never is. These put
  * harmless values where the undivided domain reads none. */
-void hadvppm_mpi_zero_ring_winds(const layout *place, float *u, float *v, size_t planes);
+void hadvppm_mpi_zero_ring_wind(const layout *place, int axis, float *wind, size_t planes);
 void hadvppm_mpi_fill_corners(const layout *place, float *padded, size_t planes);
 
 #endif

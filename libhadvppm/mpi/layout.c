@@ -16,6 +16,9 @@ hadvppm_status hadvppm_mpi_read_block(hadvppm_mpi_block *ours, const hadvppm_mpi
     if (ours->max_substeps < 1 || ours->max_substeps > HADVPPM_MAX_SUBSTEPS)
         return BAD_ARGUMENT("max_substeps is %d; use 1 to %d", ours->max_substeps,
                             HADVPPM_MAX_SUBSTEPS);
+    for (int axis = 0; axis < AXES; axis++)
+        if (ours->periodic[axis] != 0 && ours->periodic[axis] != 1)
+            return BAD_ARGUMENT("periodic[%d] is %d; use 0 or 1", axis, ours->periodic[axis]);
     return HADVPPM_OK;
 }
 
@@ -34,24 +37,46 @@ hadvppm_status hadvppm_mpi_check_place(const hadvppm_mpi_block *block) {
     return HADVPPM_OK;
 }
 
-typedef enum { BEFORE, LEVEL, AFTER, APART, ASKEW } relation;
+typedef enum { LEVEL, APART, ASKEW } relation;
+
+static int32_t end_of(rectangle r, int axis) { return r.first[axis] + r.cells[axis]; }
 
 static relation relate(rectangle own, rectangle other, int axis) {
-    const int32_t own_end = own.first[axis] + own.cells[axis];
-    const int32_t other_end = other.first[axis] + other.cells[axis];
-    if (other.first[axis] == own.first[axis] && other_end == own_end)
+    if (other.first[axis] == own.first[axis] && other.cells[axis] == own.cells[axis])
         return LEVEL;
-    if (other_end <= own.first[axis])
-        return other_end == own.first[axis] ? BEFORE : APART;
-    if (other.first[axis] >= own_end)
-        return other.first[axis] == own_end ? AFTER : APART;
-    return ASKEW;
+    return end_of(other, axis) <= own.first[axis] || other.first[axis] >= end_of(own, axis) ? APART
+                                                                                            : ASKEW;
 }
 
-static neighbour neighbour_at(const relation where[AXES], rectangle own, int32_t halo, int rank) {
-    neighbour next = {.rank = rank};
+/* -1, 0 or 1 */
+static int offset_of(int direction, int axis) {
+    return (axis == X ? direction % 3 : direction / 3) - 1;
+}
+
+static bool wraps_across_ranks(const layout *place, int axis) {
+    return place->periodic[axis] && !wraps_itself(place, axis);
+}
+
+/* Whether a line of cells begins where another ends, and the two exchange halos there. */
+static bool follows(const layout *place, int axis, int32_t first, int32_t end) {
+    return first == (wraps_across_ranks(place, axis) ? end % place->domain[axis] : end);
+}
+
+static bool lies_in(const layout *place, int direction, rectangle own, rectangle other) {
     for (int axis = 0; axis < AXES; axis++) {
-        const bool level = where[axis] == LEVEL, after = where[axis] == AFTER;
+        const int offset = offset_of(direction, axis);
+        if (!(offset < 0   ? follows(place, axis, own.first[axis], end_of(other, axis))
+              : offset > 0 ? follows(place, axis, other.first[axis], end_of(own, axis))
+                           : other.first[axis] == own.first[axis]))
+            return false;
+    }
+    return true;
+}
+
+static neighbour neighbour_in(int direction, rectangle own, int32_t halo, int rank) {
+    neighbour next = {.rank = rank, .direction = direction};
+    for (int axis = 0; axis < AXES; axis++) {
+        const bool level = offset_of(direction, axis) == 0, after = offset_of(direction, axis) > 0;
         next.sent.cells[axis] = next.received.cells[axis] = level ? own.cells[axis] : halo;
         next.sent.first[axis] = after ? own.cells[axis] - halo : 0;
         next.received.first[axis] = own.first[axis] + (level ? 0 : after ? own.cells[axis] : -halo);
@@ -88,28 +113,32 @@ hadvppm_status hadvppm_mpi_lay_out(layout *made, const hadvppm_mpi_block *block,
                                    const rectangle *blocks, int ranks, int rank) {
     const rectangle own = blocks[rank];
     const int32_t halo = halo_width(block);
-    *made = (layout){.domain = {block->domain_nx, block->domain_ny}, .own = own};
+    *made = (layout){.domain = {block->domain_nx, block->domain_ny},
+                     .periodic = {block->periodic[X], block->periodic[Y]},
+                     .own = own};
     RETURN_ON_FAILURE(check_cover(made->domain, blocks, ranks));
     for (int axis = 0; axis < AXES; axis++) {
-        const int32_t low = own.first[axis] > 0 ? halo : 0;
-        const int32_t high = own.first[axis] + own.cells[axis] < made->domain[axis] ? halo : 0;
+        const bool wraps = wraps_across_ranks(made, axis);
+        const int32_t low = wraps || own.first[axis] > 0 ? halo : 0;
+        const int32_t high = wraps || end_of(own, axis) < made->domain[axis] ? halo : 0;
         made->own.first[axis] = low;
         made->padded.first[axis] = own.first[axis] - low;
         made->padded.cells[axis] = low + own.cells[axis] + high;
     }
-    for (int other = 0; other < ranks; other++) {
-        const relation where[] = {relate(own, blocks[other], X), relate(own, blocks[other], Y)};
-        if (other != rank && where[X] != APART && where[Y] != APART)
-            made->neighbours[made->neighbour_count++] = neighbour_at(where, made->own, halo, other);
-    }
+    for (int direction = 0; direction < DIRECTIONS; direction++)
+        for (int other = 0; other < ranks; other++)
+            if (other != rank && lies_in(made, direction, own, blocks[other]))
+                made->neighbours[made->neighbour_count++] =
+                    neighbour_in(direction, made->own, halo, other);
     return HADVPPM_OK;
 }
 
 /* The cells that the busiest rank computes, along one axis. 0 if the parts would be too thin. */
-static int64_t padded_length(int32_t cells, int32_t parts, int32_t halo) {
+static int64_t padded_length(int32_t cells, int32_t parts, int32_t halo, bool periodic) {
     if (parts > 1 && cells / parts < halo)
         return 0;
-    return ((int64_t)cells + parts - 1) / parts + (int64_t)halo * (parts > 2 ? 2 : parts - 1);
+    const int halos = parts == 1 ? 0 : parts == 2 && !periodic ? 1 : 2;
+    return ((int64_t)cells + parts - 1) / parts + (int64_t)halo * halos;
 }
 
 static void take_part(int32_t cells, int32_t parts, int32_t part, int32_t *first, int32_t *count) {
@@ -126,8 +155,8 @@ hadvppm_status hadvppm_mpi_split(hadvppm_mpi_block *block, int32_t ranks, int32_
     int32_t best_across = 0;
     int64_t least_work = INT64_MAX;
     for (int32_t across = 1; across <= ranks && across <= b.domain_nx / 4; across++) {
-        const int64_t work = padded_length(b.domain_nx, across, halo) *
-                             padded_length(b.domain_ny, ranks / across, halo);
+        const int64_t work = padded_length(b.domain_nx, across, halo, b.periodic[X]) *
+                             padded_length(b.domain_ny, ranks / across, halo, b.periodic[Y]);
         if (ranks % across == 0 && work > 0 && work < least_work) {
             least_work = work;
             best_across = across;

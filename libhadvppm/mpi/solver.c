@@ -97,9 +97,11 @@ static hadvppm_status pad_grid(hadvppm_mpi_solver *s, const hadvppm_mpi_block *b
     float *dx = s->flow + area(place->padded);
     for (size_t j = 0; j < (size_t)place->padded.cells[Y]; j++) {
         const float *row = dx + j * nx;
-        if (hadvppm_mpi_bits(row[0]) != hadvppm_mpi_bits(row[nx - 1]))
-            return BAD_ARGUMENT("dx at row %zu (from 0) must be the same on every rank in that row",
-                                j + (size_t)place->padded.first[Y]);
+        const int32_t own = hadvppm_mpi_bits(row[place->own.first[X]]), rows = place->domain[Y];
+        if (hadvppm_mpi_bits(row[0]) != own || hadvppm_mpi_bits(row[nx - 1]) != own)
+            return BAD_ARGUMENT(
+                "dx at row %lld (from 0) must be the same on every rank in that row",
+                ((long long)j + place->padded.first[Y] + rows) % rows);
         dx[j] = row[0];
     }
     return HADVPPM_OK;
@@ -132,17 +134,18 @@ static hadvppm_status open_local_solver(hadvppm_mpi_solver *s, const hadvppm_mpi
         options.node_rank = 1 + node_rank;
     options.flags |= HADVPPM_SCRATCH_HALOS;
     const rectangle padded = s->place.padded, own = s->place.own;
-    const hadvppm_grid grid = {.size = sizeof grid,
-                               .nx = padded.cells[X],
-                               .ny = padded.cells[Y],
-                               .nz = s->nz,
-                               .halo = {own.first[X], padded.cells[X] - own.first[X] - own.cells[X],
-                                        own.first[Y],
-                                        padded.cells[Y] - own.first[Y] - own.cells[Y]},
-                               .dy = block->dy,
-                               .dx = s->flow + area(padded),
-                               .map_scale = s->flow,
-                               .origin = {padded.first[X], padded.first[Y]}};
+    const hadvppm_grid grid = {
+        .size = sizeof grid,
+        .nx = padded.cells[X],
+        .ny = padded.cells[Y],
+        .nz = s->nz,
+        .halo = {own.first[X], padded.cells[X] - own.first[X] - own.cells[X], own.first[Y],
+                 padded.cells[Y] - own.first[Y] - own.cells[Y]},
+        .dy = block->dy,
+        .dx = s->flow + area(padded),
+        .map_scale = s->flow,
+        .origin = {padded.first[X], padded.first[Y]},
+        .periodic = {wraps_itself(&s->place, X), wraps_itself(&s->place, Y)}};
     return hadvppm_mpi_agree(&s->ranks,
                              hadvppm_mpi_with_message(hadvppm_init(&s->local, &grid, &options)));
 }
@@ -182,6 +185,8 @@ static hadvppm_status set_up(hadvppm_mpi_solver *s, hadvppm_status own,
                               {"nz", block.nz},
                               {"max_substeps", block.max_substeps},
                               {"batch_species", block.batch_species},
+                              {"periodic in x", block.periodic[X]},
+                              {"periodic in y", block.periodic[Y]},
                               {"dy", hadvppm_mpi_bits(block.dy)},
                               {"mass_map_power", options.mass_map_power}};
     RETURN_ON_FAILURE(hadvppm_mpi_agree_on(&s->ranks, own, shared, sizeof shared / sizeof *shared));

@@ -10,7 +10,7 @@ struct hadvppm_mpi_solver {
     layout place;
     int32_t nz, max_substeps, batch_species;
     hadvppm_solver *local; /* on the padded block */
-    float *flow;           /* u, v and depth, padded */
+    float *flow;           /* depth and the swept winds, padded */
     float *batch;          /* batch_species of conc, padded */
     exchange exchanges[2]; /* one batch's halos travel while the batch before it is computed */
     int32_t *substeps;     /* [2][nz] */

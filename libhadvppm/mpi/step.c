@@ -46,8 +46,10 @@ static hadvppm_status check_own_arguments(hadvppm_mpi_solver *s, hadvppm_flow *f
     if (!given)
         return BAD_ARGUMENT("flow is a null pointer");
     RETURN_ON_FAILURE(READ_SIZED(hadvppm_flow, depth, flow, given));
-    REQUIRE_POINTER(flow->u);
-    REQUIRE_POINTER(flow->v);
+    if (sweeps_axis(flow->order, X))
+        REQUIRE_POINTER(flow->u);
+    if (sweeps_axis(flow->order, Y))
+        REQUIRE_POINTER(flow->v);
     REQUIRE_POINTER(flow->depth);
     if (species < 0 || species > INT32_MAX / MASSES_PER_SPECIES)
         return BAD_ARGUMENT("species is %d; use 0 to %d", species, INT32_MAX / MASSES_PER_SPECIES);
@@ -70,6 +72,7 @@ static hadvppm_status check_arguments(hadvppm_mpi_solver *s, hadvppm_flow *flow,
         *fault ? BAD_ARGUMENT("%s", fault) : check_own_arguments(s, flow, given, conc, species);
     const setting shared[] = {{"species", species},
                               {"dt", hadvppm_mpi_bits(flow->dt)},
+                              {"order", flow->order},
                               {"the choice of given or automatic sub-steps", !flow->substeps},
                               {"the flushing of subnormal numbers", hadvppm_flushes_subnormals()}};
     const hadvppm_status status =
@@ -80,14 +83,24 @@ static hadvppm_status check_arguments(hadvppm_mpi_solver *s, hadvppm_flow *flow,
 
 static hadvppm_flow pad_flow(hadvppm_mpi_solver *s, const hadvppm_flow *flow) {
     const size_t layers = (size_t)s->nz, cells = area(s->place.padded) * layers;
-    float *u = s->flow, *v = u + cells, *depth = v + cells;
-    send_halos(s, &s->exchanges[1],
-               (block_arrays){{flow->u, flow->v, flow->depth}, FLOW_ARRAYS, layers});
+    block_arrays sent = {{flow->depth}, 1, layers};
+    float *depth = s->flow, *winds[AXES] = {NULL, NULL};
+    for (int axis = 0; axis < AXES; axis++)
+        if (sweeps_axis(flow->order, axis)) {
+            winds[axis] = s->flow + sent.count * cells;
+            sent.arrays[sent.count++] = axis == X ? flow->u : flow->v;
+        }
+    send_halos(s, &s->exchanges[1], sent);
     pad(s, &s->exchanges[1], s->flow);
-    hadvppm_mpi_zero_ring_winds(&s->place, u, v, layers);
     hadvppm_mpi_fill_corners(&s->place, depth, layers);
-    return (hadvppm_flow){
-        .dt = flow->dt, .substeps = flow->substeps, .u = u, .v = v, .depth = depth};
+    for (int axis = 0; axis < AXES; axis++)
+        if (winds[axis])
+            hadvppm_mpi_zero_ring_wind(&s->place, axis, winds[axis], layers);
+    hadvppm_flow padded = *flow;
+    padded.u = winds[X];
+    padded.v = winds[Y];
+    padded.depth = depth;
+    return padded;
 }
 
 /* Gives each layer the largest of the ranks' counts, which is the undivided domain's. */

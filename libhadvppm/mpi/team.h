@@ -34,7 +34,7 @@ typedef struct {
     int64_t value;
 } setting;
 
-enum { MOST_SETTINGS = 8 };
+enum { MOST_SETTINGS = 9 };
 
 /* As hadvppm_mpi_agree, and then refuses if ranks differ in any of the settings. */
 hadvppm_status hadvppm_mpi_agree_on(team *ranks, hadvppm_status own, const setting *settings,

@@ -71,10 +71,15 @@ TEST(one_ranks_bad_block_is_refused_by_all) {
     INIT_REFUSED((bad.block.origin[0] = 0, bad.block.nx = 7), bad_argument, "the same as rank");
     INIT_REFUSED(bad.block.nz = 1, bad_argument, "nz must be the same");
     INIT_REFUSED(bad.block.max_substeps = 1, bad_argument, "max_substeps must be the same");
+    INIT_REFUSED(bad.block.periodic[0] = 1, bad_argument, "periodic in x must be the same");
+    INIT_REFUSED(bad.block.periodic[1] = 1, bad_argument, "periodic in y must be the same");
+    INIT_REFUSED(bad.block.periodic[1] = -1, bad_argument, "rank 2: periodic[1] is -1");
     INIT_REFUSED(bad.block.dy = NAN, bad_argument, "dy must be the same");
     INIT_REFUSED(bad.block.dx = OTHER_DX, bad_argument, "dx at row");
     INIT_REFUSED(bad.options.backend = "mmx", bad_argument, "rank 2: ");
     INIT_REFUSED(bad.options.backend = "cuda:99", HADVPPM_NO_BACKEND, "rank 2: ");
+    s.block.periodic[0] = 1; /* both halos of a row now come from one rank */
+    INIT_REFUSED(bad.block.dx = OTHER_DX, bad_argument, "dx at row");
     s.block.domain_nx++;
     INIT_REFUSED((void)0, bad_argument, "cover only");
     free_share(&s);
@@ -102,10 +107,15 @@ TEST(one_ranks_bad_step_changes_nothing_and_leaves_the_solver_usable) {
     STEP_REFUSED(bad.flow.size = 0, HADVPPM_BAD_ARGUMENT, "size");
     STEP_REFUSED(species = 4, HADVPPM_BAD_ARGUMENT, "species must be the same");
     STEP_REFUSED(bad.flow.dt = 1, HADVPPM_BAD_ARGUMENT, "dt must be the same");
+    STEP_REFUSED(bad.flow.order = HADVPPM_ORDER_X, HADVPPM_BAD_ARGUMENT, "order must be the same");
+    STEP_REFUSED(bad.flow.v = NULL, HADVPPM_BAD_ARGUMENT, "v is a null pointer");
     STEP_REFUSED(bad.flow.substeps = NULL, HADVPPM_BAD_ARGUMENT, "automatic");
     STEP_REFUSED(flush_subnormals(true), HADVPPM_BAD_ARGUMENT, "subnormal");
     STEP_REFUSED(bad.flow.substeps = MORE, HADVPPM_BAD_FLOW, "layer 1");
     STEP_REFUSED(bad.flow.u = spoilt, HADVPPM_BAD_FLOW, "u at column 12, row 3, layer 0");
+    s.flow.order = 5;
+    STEP_REFUSED((void)0, HADVPPM_BAD_ARGUMENT, "order is 5");
+    s.flow.order = HADVPPM_ORDER_XY;
     s.flow.substeps = NULL;
     STEP_REFUSED((void)0, HADVPPM_BAD_FLOW, "takes 4 sub-steps, but max_substeps is 2");
     s.flow.substeps = s.whole.substeps;

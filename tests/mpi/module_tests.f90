@@ -2,8 +2,9 @@
 !> reaches MPI through world.c, so any compiler can build it.
 program mpi_module_tests
   use, intrinsic :: iso_c_binding, only: c_int
-  use, intrinsic :: iso_fortran_env, only: real64
-  use hadvppm_mod, only: hadvppm_bad_argument
+  use, intrinsic :: iso_fortran_env, only: real32, real64
+  use hadvppm_mod, only: hadvppm_bad_argument, hadvppm_finalize, hadvppm_init, &
+    hadvppm_order_alternating, hadvppm_order_y, hadvppm_solver, hadvppm_step
   use hadvppm_mpi_mod, only: hadvppm_mpi_backend, hadvppm_mpi_backend_reason, &
     hadvppm_mpi_finalize, hadvppm_mpi_init, hadvppm_mpi_last_timings, hadvppm_mpi_solver, &
     hadvppm_mpi_split, hadvppm_mpi_step, hadvppm_mpi_timings
@@ -69,5 +70,40 @@ program mpi_module_tests
   call check(timings%messages_sent == 2, "the flow and one batch are sent")
   call hadvppm_mpi_finalize(solver)
   deallocate (mass)
+  call orders_on_a_periodic_domain_equal_one_solver()
   call leave_world()
+
+contains
+
+  subroutine orders_on_a_periodic_domain_equal_one_solver()
+    logical, parameter :: periodic(2) = [.true., .false.]
+    real(real32), allocatable :: part(:, :, :, :)
+    type(hadvppm_solver) :: single
+    real(real32) :: dt
+
+    call hadvppm_mpi_split([61, 50], 2, 2, rank, origin, nx, ny, periodic=periodic)
+    call check(nx == 61, "the split spares a periodic axis")
+    call hadvppm_mpi_split([61, 50], 2, 2, rank, origin, nx, ny, stat, message, periodic(:1))
+    call check(stat == hadvppm_bad_argument .and. index(message, "periodic has shape") == 1, &
+               "periodic needs both axes")
+    s = read_step("plumes")
+    dt = s%dt/4
+    i = 1 + rank*(s%nx/2)
+    last_i = merge(s%nx/2, s%nx, rank == 0)
+    allocate (part(i:last_i, s%ny, s%nz, s%species))
+    part(:, :, :, :) = s%conc(i:last_i, :, :, :)
+    call hadvppm_init(single, s%nx, s%ny, s%nz, s%dy, s%dy, periodic=periodic)
+    call hadvppm_step(single, s%conc, dt, s%u, s%v, s%depth, order=hadvppm_order_alternating)
+    call hadvppm_step(single, s%conc, dt, v=s%v, depth=s%depth, order=hadvppm_order_y)
+    call hadvppm_finalize(single)
+    call hadvppm_mpi_init(solver, world, [s%nx, s%ny], [i - 1, 0], size(part, 1), s%ny, s%nz, &
+                          most, s%dy, s%dy, periodic=periodic)
+    associate (u => s%u(i:last_i, :, :), v => s%v(i:last_i, :, :), depth => s%depth(i:last_i, :, :))
+      call hadvppm_mpi_step(solver, part, dt, u, v, depth, order=hadvppm_order_alternating)
+      call hadvppm_mpi_step(solver, part, dt, v=v, depth=depth, order=hadvppm_order_y)
+    end associate
+    call hadvppm_mpi_finalize(solver)
+    call check(all(part == s%conc(i:last_i, :, :, :)), "a periodic block has one solver's bits")
+    deallocate (part)
+  end subroutine orders_on_a_periodic_domain_equal_one_solver
 end program mpi_module_tests

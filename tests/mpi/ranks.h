@@ -58,8 +58,23 @@ static inline int32_t split_unevenly(int parts, int part, int32_t halo, int vari
     return total;
 }
 
-/* Ranks take their blocks in reverse order, and the back ends in turn. */
-static inline share make_share(int32_t substeps, int variant) {
+/* With one periodic axis, the wind along it is still unread in the ring's two lines. */
+static inline void make_periodic(test_case *c, int periodic_axes) {
+    const size_t nx = (size_t)c->step.nx, ny = (size_t)c->step.ny;
+    c->step.periodic[0] = periodic_axes & 1;
+    c->step.periodic[1] = periodic_axes >> 1;
+    for (size_t at = 0; at < field_cells(&c->step); at++) {
+        if (periodic_axes == 1 && at / nx % ny % (ny - 1) == 0)
+            c->u[at] = NAN;
+        if (periodic_axes == 2 && at % nx % (nx - 1) == 0)
+            c->v[at] = NAN;
+    }
+    solve_case(c);
+}
+
+/* Ranks take their blocks in reverse order, and the back ends in turn. periodic_axes has a
+ * bit for x and one for y. */
+static inline share make_periodic_share(int32_t substeps, int variant, int periodic_axes) {
     start_mpi();
     const int narrow = ranks % 3 == 0 ? 3 : ranks % 2 == 0 ? 2 : 1;
     const int across = variant % 2 ? narrow : ranks / narrow, place = ranks - 1 - rank;
@@ -71,7 +86,11 @@ static inline share make_share(int32_t substeps, int variant) {
         split_unevenly(ranks / across, place / across, halo, variant / 2, &b->origin[1], &b->ny);
     s.whole = make_case((recipe){b->domain_nx, b->domain_ny, nz, species, .most_substeps = substeps,
                                  .mass_map_power = variant % 3, .seed = (uint64_t)variant});
-    spoil_unread_values(&s.whole, NAN);
+    if (periodic_axes)
+        make_periodic(&s.whole, periodic_axes);
+    else
+        spoil_unread_values(&s.whole, NAN);
+    memcpy(b->periodic, s.whole.step.periodic, sizeof b->periodic);
     b->batch_species = variant % 3;
     b->dy = s.whole.step.dy;
     b->dx = s.whole.dx + b->origin[1];
@@ -85,6 +104,10 @@ static inline share make_share(int32_t substeps, int variant) {
     const char *const backends[] = {tested_backend, "scalar", "cpu"};
     s.options = options_of(&s.whole.step, backends[(rank + variant) % 3], 0);
     return s;
+}
+
+static inline share make_share(int32_t substeps, int variant) {
+    return make_periodic_share(substeps, variant, 0);
 }
 
 static inline void free_share(share *s) {

@@ -2,13 +2,14 @@
 
 enum { STEPS = 20, SPECIES = 5 };
 
-static void check_steps(share *s) {
+static void check_steps(share *s, int steps) {
     hadvppm_mpi_solver *solver = open_share(s);
     hadvppm_solver *single = open_with(&s->whole.step, options_of(&s->whole.step, "scalar", 1));
     hadvppm_flow whole_flow = flow_of(&s->whole.step);
     whole_flow.dt = s->flow.dt;
     whole_flow.substeps = s->flow.substeps;
-    for (int step = 0; step < STEPS; step++) {
+    whole_flow.order = s->flow.order;
+    for (int step = 0; step < steps; step++) {
         double mass[SPECIES * MASSES], expected[SPECIES * MASSES];
         const bool wants_mass = (step + rank) % 4 != 0;
         CHECK_OK(hadvppm_step(single, &whole_flow, s->whole.conc, SPECIES, expected));
@@ -33,9 +34,39 @@ TEST(uneven_blocks_on_mixed_back_ends_equal_one_solver) {
             note_case("%d sub-steps, variant %d", substeps, variant);
             share s = make_share(substeps, variant);
             s.flow.dt /= 2; /* random winds pile up mass, which must not overflow in 20 steps */
-            check_steps(&s);
+            check_steps(&s, STEPS);
             free_share(&s);
         }
+}
+
+TEST(every_order_equals_one_solver_with_or_without_periodic_sides) {
+    for (int32_t order = HADVPPM_ORDER_XY; order <= HADVPPM_ORDER_ALTERNATING; order++)
+        for (int periodic_axes = 0; periodic_axes < 4; periodic_axes++)
+            for (int turn = 0; turn < (ranks > 4 || on_fake_gpu() ? 1 : 2); turn++) {
+                const int variant = (order + periodic_axes + turn) % 6;
+                note_case("order %d, periodic axes %d, variant %d", order, periodic_axes, variant);
+                share s = make_periodic_share(1 + (order + variant) % 3, variant, periodic_axes);
+                s.flow.order = order;
+                if (order == HADVPPM_ORDER_Y)
+                    s.flow.u = NULL;
+                if (order == HADVPPM_ORDER_X)
+                    s.flow.v = NULL;
+                check_steps(&s, 2);
+                free_share(&s);
+            }
+}
+
+TEST(the_structs_of_version_0_1_have_no_order_and_no_periodic_sides) {
+    share s = make_share(2, 1);
+    s.block.size = offsetof(hadvppm_mpi_block, periodic);
+    s.block.periodic[0] = 1;
+    s.flow.size = offsetof(hadvppm_flow, order);
+    s.flow.order = HADVPPM_ORDER_Y;
+    hadvppm_mpi_solver *solver = open_share(&s);
+    CHECK_OK(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL));
+    check_block_is(&s, s.whole.result);
+    hadvppm_mpi_finalize(solver);
+    free_share(&s);
 }
 
 TEST(automatic_substeps_follow_the_fastest_wind_of_any_rank) {
@@ -45,7 +76,7 @@ TEST(automatic_substeps_follow_the_fastest_wind_of_any_rank) {
     s.whole.u[s.block.domain_nx + 1] = 1.2f * s.block.dy / s.flow.dt;
     free(s.u);
     s.flow.u = s.u = cut_block(&s.block, s.whole.u, 2);
-    check_steps(&s);
+    check_steps(&s, STEPS);
     free_share(&s);
 }
 
@@ -135,4 +166,9 @@ TEST(the_proposed_split_is_even_and_is_accepted) {
     CHECK(hadvppm_mpi_split(&b, 11, 0) == HADVPPM_BAD_ARGUMENT);
     CHECK(strstr(hadvppm_mpi_last_error(), "at least 7 cells"));
     CHECK(hadvppm_mpi_split(&b, 2, 2) == HADVPPM_BAD_ARGUMENT);
+    CHECK_OK(hadvppm_mpi_split(&b, 2, 0));
+    CHECK(b.nx == 30 && b.ny == 50);
+    b.periodic[0] = 1; /* a cut across x would now cost two halos */
+    CHECK_OK(hadvppm_mpi_split(&b, 2, 0));
+    CHECK(b.nx == 61 && b.ny == 25);
 }

@@ -27,10 +27,11 @@ typedef struct {
     float dy;               /* m */
     const float *dx;        /* [ny], m */
     const float *map_scale; /* [ny][nx]; NULL means 1 */
+    int32_t periodic[2];    /* x, y; 0 or 1. A periodic direction has no boundary ring */
 } hadvppm_mpi_block;
 
-/* Proposes an even split: from domain_nx, domain_ny and max_substeps, it sets origin, nx and ny.
- * It makes no MPI call. */
+/* Proposes an even split: from domain_nx, domain_ny, max_substeps and periodic, it sets origin, nx
+ * and ny. It makes no MPI call. */
 HADVPPM_API hadvppm_status hadvppm_mpi_split(hadvppm_mpi_block *block, int32_t ranks, int32_t rank);
 
 /* Duplicates comm and copies the block. Sets *solver to NULL when it fails. Ranks may name
@@ -39,7 +40,7 @@ HADVPPM_API hadvppm_status hadvppm_mpi_init(hadvppm_mpi_solver **solver, MPI_Com
                                             const hadvppm_mpi_block *block,
                                             const hadvppm_options *options /* may be NULL */);
 
-/* The arrays are the block's. dt, substeps and species must be the same on every rank.
+/* The arrays are the block's. dt, substeps, order and species must be the same on every rank.
  * boundary_mass is the whole domain's, and may be NULL on any rank. */
 HADVPPM_API hadvppm_status hadvppm_mpi_step(hadvppm_mpi_solver *solver, const hadvppm_flow *flow,
                                             float *conc /* [species][nz][ny][nx], in place */,
