@@ -27,7 +27,7 @@ hadvppm_status hadvppm_begin_job(hadvppm_solver *solver, const transport_job *jo
     RETURN_ON_FAILURE(
         hadvppm_check_fields(&solver->grid, "conc", job->conc, "species", job->species));
     *worker = &solver->chosen;
-    if (solver->chosen.calls->takes(&solver->grid, job))
+    if (solver->chosen.calls->takes(job))
         return HADVPPM_OK;
     if (gpu_call)
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT,

@@ -1,4 +1,4 @@
-/* The step-file reader and writer. The format is in docs/architecture.md. */
+/* The step-file reader and writer. The format is in docs/step_files.md. */
 #include "common/backend.h"
 #include "common/sized.h"
 

@@ -26,7 +26,7 @@ typedef struct {
                              const backend_settings *settings, backend_names *names);
     void (*destroy)(void *state);
     /* The core gives the CPU what another back end does not take. It asks before the survey. */
-    bool (*takes)(const checked_grid *grid, const transport_job *job);
+    bool (*takes)(const transport_job *job);
     /* Fills rows[nz][ny]. The flow's sub-step counts are not known yet. If the job has species,
      * the back end may begin to read its conc, and start or abandon comes next. */
     hadvppm_status (*survey)(void *state, const flow_fields *flow, const transport_job *job,

@@ -51,10 +51,7 @@ static hadvppm_status create(void **state, const checked_grid *grid,
     return HADVPPM_OK;
 }
 
-static bool takes(const checked_grid *grid, const transport_job *job) {
-    (void)grid;
-    return !job->where.on_device;
-}
+static bool takes(const transport_job *job) { return !job->where.on_device; }
 
 static hadvppm_status survey(void *state, const flow_fields *flow, const transport_job *job,
                              row_extremes *rows) {

@@ -105,9 +105,7 @@ hadvppm_status create(void **state, const checked_grid *grid, const backend_sett
     return report(outcome);
 }
 
-bool takes(const checked_grid *, const transport_job *job) {
-    return job->op == HORIZONTAL_STEP && !job->tracers;
-}
+bool takes(const transport_job *job) { return job->op == HORIZONTAL_STEP && !job->tracers; }
 
 hadvppm_status survey(void *state, const flow_fields *flow, const transport_job *job,
                       row_extremes *rows) {
