@@ -8,6 +8,11 @@ test(
   executable('puff_fortran', 'puff.f90', dependencies: hadvppm_fortran, kwargs: in_fortran),
   suite: 'examples',
 )
+test(
+  'Fortran example in the manner of CMAQ',
+  executable('cmaq_manner', 'cmaq_host.f90', 'cmaq_manner.f90', dependencies: hadvppm_fortran, kwargs: in_fortran),
+  suite: 'examples',
+)
 
 if have_fortran_mpi
   needs = [hadvppm_mpi_fortran, fortran_mpi]
