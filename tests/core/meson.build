@@ -75,6 +75,8 @@ if have_emulation
   emulated_results = executable(
     'emulated_results',
     'results.c',
+    'sweeps.c',
+    'tracers.c',
     core_sources,
     gpu_absent,
     c_args: '-D__builtin_cpu_supports(feature)=1',
