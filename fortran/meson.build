@@ -41,7 +41,16 @@ libhadvppm_fortran = both_libraries(
   dependencies: hadvppm,
   kwargs: installed_library,
 )
-hadvppm_fortran = declare_dependency(link_with: libhadvppm_fortran, dependencies: hadvppm)
+# Meson does not recompile a module's users in other targets when it changes. A changed flag does.
+digest = ''
+foreach _, source : whole_sources
+  digest += import('fs').hash(source, 'sha1').substring(0, 8)
+endforeach
+hadvppm_fortran = declare_dependency(
+  compile_args: '-DMODULES_' + digest,
+  link_with: libhadvppm_fortran,
+  dependencies: hadvppm,
+)
 fortran_modules = {}
 foreach name : parts['hadvppm_mod']
   fortran_modules += {'hadvppm_@0@.mod'.format(name == 'public' ? 'mod' : name): libhadvppm_fortran}
@@ -61,6 +70,7 @@ if have_mpi_module
     'hadvppm_mpi_fortran',
     part_sources['hadvppm_mpi_mod'],
     dependencies: needs,
+    implicit_include_directories: false, # this folder has the last build's copies of the .mod files
     kwargs: installed_library,
   )
   hadvppm_mpi_fortran = declare_dependency(link_with: libhadvppm_mpi_fortran, dependencies: needs)

@@ -3,6 +3,7 @@ foreach name, suite : {
   'prefix': 'install',
   'wheel': 'install',
   'broken_compilers': 'install',
+  'rebuilding': 'install',
   'old_compilers': 'old',
 }
   test(
