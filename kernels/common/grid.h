@@ -39,15 +39,16 @@ KERNEL_INLINE index_range u_read(const checked_grid *grid, int32_t row) {
     return columns;
 }
 
+/* Choosing between copies keeps a GPU kernel's argument out of scratch memory. */
 KERNEL_INLINE index_range v_read(const checked_grid *grid, int32_t row) {
-    const index_range none = {0, 0};
-    return row < grid->ny - 1 || grid->periodic[Y_AXIS] ? grid->swept_columns : none;
+    const index_range none = {0, 0}, swept = grid->swept_columns;
+    return row < grid->ny - 1 || grid->periodic[Y_AXIS] ? swept : none;
 }
 
 /* For depth and map scale. */
 KERNEL_INLINE index_range cells_read(const checked_grid *grid, int32_t row) {
-    const index_range all = {0, grid->nx};
-    return in_range(grid->swept_rows, row) ? all : grid->swept_columns;
+    const index_range all = {0, grid->nx}, swept = grid->swept_columns;
+    return in_range(grid->swept_rows, row) ? all : swept;
 }
 
 #endif

@@ -52,7 +52,8 @@ vendors = {
     'args': ['-DRUNTIME_HIP', '-fPIC', '-fvisibility=hidden', '-Wall', '-Wextra'],
     'host_sources': gpu_host_sources + amd_cards_source,
     # As HIP, not as C++: from ROCm 6.2, only then does hipcc find its own headers.
-    'host_args': ['--cuda-host-only'],
+    # With no device pass, clang 19 would give every object the same identifying symbol.
+    'host_args': ['--cuda-host-only', '-Xclang', '-cuid=@BASENAME@'],
     'exact_args': ['-ffp-contract=off', '-fhip-fp32-correctly-rounded-divide-sqrt'],
     'spill_args': [], # a test finds spills in the objects
     'keeping_subnormals': ['-fno-gpu-flush-denormals-to-zero'],

@@ -16,16 +16,18 @@ KERNEL_INLINE float lanes_select(bool m, float yes, float no) { return m ? yes :
 KERNEL_INLINE float lanes_or_zero(bool m, float x) { return m ? x : 0.0f; }
 KERNEL_INLINE float lanes_abs(float x) { return fabsf(x); }
 
-KERNEL_INLINE int32_t bits_of(float x) {
-    int32_t bits = 0;
-    __builtin_memcpy(&bits, &x, sizeof bits);
-    return bits;
-}
+// CUDA documents no __builtin_memcpy for the device, and NVRTC 11 has none.
+union FloatBits {
+    float value;
+    int32_t bits;
+};
+
+KERNEL_INLINE int32_t bits_of(float x) { return FloatBits{x}.bits; }
 
 KERNEL_INLINE float lanes_nearer_zero(float a, float b) {
-    const int32_t least = bits_of(a) < bits_of(b) ? bits_of(a) : bits_of(b);
-    __builtin_memcpy(&a, &least, sizeof a);
-    return a;
+    FloatBits least = {a};
+    least.bits = least.bits < bits_of(b) ? least.bits : bits_of(b);
+    return least.value;
 }
 
 // A product in float64 has no branch, and a test shows that it rounds as the division does for
