@@ -6,7 +6,7 @@ describe_machine() {
     echo "commit: $(git -C "$root" describe --always --dirty --abbrev=12 2>/dev/null || echo "not a git checkout")"
     echo "system: $(uname -srm)"
     echo "processor: $(lscpu | sed -n 's/^Model name: *//p' | head -n 1), $(nproc) cores"
-    sh "$root/kernels/gpu/cards.sh" | sed 's/^/card: /'
+    sh "$root/kernels/gpu/cards.sh" | sed 's/^/card: /' | grep . || echo "card: none was found"
     sed -n 's/^./toolkit: &/p' "$build/kernels/gpu/toolkits.txt"
     list_left_out
 }
@@ -18,10 +18,12 @@ gpu_checks() {
     run_tests --suite hardware || failed=1
     if command -v compute-sanitizer >/dev/null && "$bench" --backend cuda --size 4x4x1x1 >/dev/null 2>&1; then
         for tool in memcheck racecheck synccheck; do
-            echo "== compute-sanitizer --tool $tool"
-            # Some calls fail by design, such as pinning memory that is pinned already.
-            (cd "$root/tests" && compute-sanitizer --tool $tool --report-api-errors no \
-                --error-exitcode 1 "$build/tests/gpu/pipeline" cuda) || failed=1
+            for program in pipeline orders_and_seams; do
+                echo "== compute-sanitizer --tool $tool $program"
+                # Some calls fail by design, such as pinning memory that is pinned already.
+                (cd "$root/tests" && compute-sanitizer --tool $tool --report-api-errors no \
+                    --error-exitcode 1 "$build/tests/gpu/$program" cuda) || failed=1
+            done
         done
     else
         echo "compute-sanitizer did not run: it needs an NVIDIA card, and to be on the PATH"

@@ -9,28 +9,27 @@
 enum { TRIALS = 6 };
 static const long SECOND = 1000000000, CPU_STEP = 1000000; /* ns */
 
-static long gpu_step, launches_when_read, readings;
+static long gpu_step, launches_at_start, readings;
 
 /* The library's clock too. A step begins with a reading, and lasts gpu_step if it has launched a
  * kernel since, and CPU_STEP if not. */
 int clock_gettime(clockid_t clock, struct timespec *time) { /* NOLINT(readability-inconsistent-*) */
     (void)clock;
-    const long taken = readings++ == 0                          ? 0
-                       : fake_gpu.launches > launches_when_read ? gpu_step
-                                                                : CPU_STEP;
-    *time = (struct timespec){1 + taken / SECOND, taken % SECOND};
+    const long step = fake_gpu.launches > launches_at_start ? gpu_step : CPU_STEP;
+    const long elapsed = readings++ == 0 ? 0 : step;
+    *time = (struct timespec){1 + elapsed / SECOND, elapsed % SECOND};
     return 0;
 }
 
 static void restart_clock(void) {
     readings = 0;
-    launches_when_read = fake_gpu.launches;
+    launches_at_start = fake_gpu.launches;
 }
 
 static bool steps_on_gpu(hadvppm_solver *solver, const test_case *c) {
     restart_clock();
     check_step(solver, &c->step);
-    const bool launched = fake_gpu.launches > launches_when_read;
+    const bool launched = fake_gpu.launches > launches_at_start;
     CHECK(launched == (strcmp(hadvppm_backend(solver), "cuda:0") == 0));
     return launched;
 }
