@@ -6,6 +6,8 @@ module hadvppm_camx_log
   private
   public :: log_unit, rank, say, announce, stop_run, log_progress, text_of, setting, &
     named_setting, seconds
+  ! Callers of text_of run these to learn its length, and old compilers hide what is private.
+  public :: padded_count, padded_real
 
   integer, save :: log_unit = output_unit, rank = 0
 
@@ -62,40 +64,41 @@ contains
     write (log_unit, "(a20, a)") work, "   Done"
   end subroutine log_progress
 
-  !> Old compilers do not allocate on assignment.
-  subroutine set_trimmed(text, padded)
-    character(:), allocatable, intent(out) :: text
-    character(*), intent(in) :: padded
-
-    allocate (character(len_trim(adjustl(padded))) :: text)
-    text(:) = adjustl(padded)
-  end subroutine set_trimmed
-
-  ! Given a result clause, these would be empty under gfortran's -fno-automatic.
-  function text_of_integer(number)
-    integer(c_int32_t), intent(in) :: number
-    character(:), allocatable :: text_of_integer
-
-    call set_trimmed(text_of_integer, text_of_count(int(number, c_int64_t)))
-  end function text_of_integer
-
-  function text_of_count(number)
+  pure character(20) function padded_count(number)
     integer(c_int64_t), intent(in) :: number
-    character(:), allocatable :: text_of_count
-    character(20) :: digits
 
-    write (digits, "(i0)") number
-    call set_trimmed(text_of_count, digits)
-  end function text_of_count
+    write (padded_count, "(i0)") number
+  end function padded_count
 
-  function text_of_real(number, descriptor)
+  pure character(20) function padded_real(number, descriptor)
     real(c_double), intent(in) :: number
     character(*), intent(in) :: descriptor
-    character(:), allocatable :: text_of_real
-    character(20) :: digits
 
-    write (digits, "("//descriptor//")") number
-    call set_trimmed(text_of_real, digits)
+    write (padded_real, "("//descriptor//")") number
+    padded_real = adjustl(padded_real)
+  end function padded_real
+
+  ! Not of deferred length: gfortran leaks such results, or empties them under -fno-automatic.
+  function text_of_integer(number) result(text)
+    integer(c_int32_t), intent(in) :: number
+    character(len_trim(padded_count(int(number, c_int64_t)))) :: text
+
+    text = padded_count(int(number, c_int64_t))
+  end function text_of_integer
+
+  function text_of_count(number) result(text)
+    integer(c_int64_t), intent(in) :: number
+    character(len_trim(padded_count(number))) :: text
+
+    text = padded_count(number)
+  end function text_of_count
+
+  function text_of_real(number, descriptor) result(text)
+    real(c_double), intent(in) :: number
+    character(*), intent(in) :: descriptor
+    character(len_trim(padded_real(number, descriptor))) :: text
+
+    text = padded_real(number, descriptor)
   end function text_of_real
 
   !> An environment variable; blank if it is not set.

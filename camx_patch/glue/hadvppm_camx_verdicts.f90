@@ -13,7 +13,7 @@ module hadvppm_camx_verdicts
   integer, parameter :: checks_needed = 3
 
   type :: part
-    character(7) :: name
+    character(15) :: name
     type(tolerance) :: allowed
     character(7) :: mode = ""
     !> Why the library is not in use, once that is so.
@@ -24,10 +24,11 @@ module hadvppm_camx_verdicts
 
   !> Diffusion's systems magnify rounding the most. A retry of vertical advection and the count of
   !> vertical sub-steps are discrete choices.
-  type(part), save :: parts(4) = [part("xyadvec", tolerance(3e-6_c_double, 0.0_c_double)), &
-                                  part("zadvec", tolerance(5e-6_c_double, 1e-5_c_double)), &
-                                  part("diffus", tolerance(5e-5_c_double, 1e-5_c_double)), &
-                                  part("hadvppm", tolerance(3e-6_c_double, 0.0_c_double))]
+  type(part), save :: parts(4) = [ &
+    part("xyadvec", tolerance(3e-6_c_double, 0.0_c_double)), &
+    part("zadvec", tolerance(5e-6_c_double, 1e-5_c_double)), &
+    part("diffus", tolerance(5e-5_c_double, 1e-5_c_double)), &
+    part("the line solver", tolerance(3e-6_c_double, 0.0_c_double))]
 
   logical, save :: remedies_given = .false.
 

@@ -5,11 +5,17 @@ if not find_program('make', required: false).found()
   subdir_done()
 endif
 
-foreach part : ['', '_makefiles', '_interrupted', '_released']
-  name = 'CAMx patcher' + part.replace('_', ': ')
-  test(name, test_python, args: unittest + ('test_patching' + part), env: camx_env, kwargs: camx_test)
+patching = {
+  'CAMx patcher': 'test_patching',
+  'CAMx patcher, makefiles': 'test_patching_makefiles',
+  'CAMx patcher, interrupted': 'test_patching_interrupted',
+  'CAMx patcher, released': 'test_patching_released',
+  'CAMx patcher, hooks': 'test_hooks',
+}
+# These run no compiled code, so sanitizers have nothing to watch.
+foreach name, module : sanitized ? {} : patching
+  test(name, test_python, args: unittest + module, env: camx_env, kwargs: camx_test)
 endforeach
-test('CAMx patcher: hooks', test_python, args: unittest + 'test_hooks', env: camx_env, kwargs: camx_test)
 if have_fortran and gnu_fortran
   running = {
     'patched model': ['camx', ['test_running', 'test_running_stages', 'test_running_records']],

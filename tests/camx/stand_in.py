@@ -5,7 +5,6 @@ import functools
 import math
 import os
 import re
-import shlex
 import shutil
 import struct
 import subprocess
@@ -18,6 +17,7 @@ from typing import NamedTuple
 MODEL = Path(__file__).parent / "model"
 PATCHER = os.environ["PATCHER"]
 COMPILER = os.environ.get("COMPILER")
+SANITIZE = os.environ.get("SANITIZE")
 # The model is written as 6.00 is. These edits give it 7.20's differences.
 AS_7_20 = [
     ("c7.20", "     "),
@@ -88,7 +88,7 @@ def patch(tree, program=PATCHER, accept=ACCEPT):
 
 
 def build(tree, flags="", compiler=COMPILER, dialect=None, free_form=""):
-    flags = shlex.join([*flags.split(), *os.environ.get("SANITIZE", "").split()])
+    flags = f"-O0 {SANITIZE} {flags}" if SANITIZE else flags
     command = ["make", "-j2", f"FC={compiler}", f"EXTRA={flags}", f"FREE_FORM={free_form}"]
     command += [f"DIALECT={dialect}"] if dialect else []
     done = subprocess.run(command, cwd=tree, capture_output=True, text=True, check=False)

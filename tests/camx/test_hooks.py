@@ -50,6 +50,11 @@ class Hooks(OnACopy):
                 patcher(self.tree, "--revert")
                 edit(path, new, old)
 
+    def test_a_column_solvers_digest_is_of_its_whole_file_as_it_was_for_the_real_ones(self):
+        (self.tree / "src/vrtslv.f").write_text(SAMPLE_SOLVER + "      block data\n      end\n")
+        expected = hashlib.sha256(SAMPLE_STATEMENTS + b";:blockdata;:end").hexdigest()[:16]
+        self.assertIn(f"digest {expected}, not e5869e4294d73a6e or 9d4f", self.patch()[1])
+
     def test_unknown_code_that_is_skipped_gets_a_warning(self):
         hooked, notes = self.patch()
         self.assertEqual(hooked, HOOKED)

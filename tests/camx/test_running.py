@@ -8,7 +8,18 @@ import re
 import unittest
 from pathlib import Path
 
-from stand_in import ALWAYS, NEVER, STAGES, THREE_STEPS, Comparing, altered, built, run, run_stock
+from stand_in import (
+    ALWAYS,
+    NEVER,
+    SANITIZE,
+    STAGES,
+    THREE_STEPS,
+    Comparing,
+    altered,
+    built,
+    run,
+    run_stock,
+)
 
 ROUTINES = "hadvppm.f xyadvec.f xfluxsa.f tridiag.f vrtslv.f zadvec.f vdiffimp.f diffus.f"
 
@@ -25,7 +36,7 @@ def fused():
     if on_x86 and "fma" not in Path("/proc/cpuinfo").read_text().split():
         raise unittest.SkipTest("this processor has no fused multiply-add")
     touched = [(name, "end", "end") for name in ROUTINES.split()]
-    return altered(*touched, flags="-ffp-contract=fast" + " -mfma" * on_x86)
+    return altered(*touched, flags="-O2 -ffp-contract=fast" + " -mfma" * on_x86)
 
 
 class Modes(Comparing):
@@ -160,6 +171,7 @@ class Verdicts(Comparing):
         gaps = map(float.__sub__, values(done), values(run(fused().stock, tool)))
         self.assertTrue(0 < max(map(abs, gaps)) < 1e-2)
 
+    @unittest.skipIf(SANITIZE, "many builds, for no new path through the glue")
     def test_small_real_changes_fail_close_and_cost_only_their_own_stage(self):
         for stages, tool, *change in [
             (["xyadvec"], "", "hadvppm.f", "(2./3.)", "0.669"),

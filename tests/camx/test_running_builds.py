@@ -1,10 +1,12 @@
 """The stand-in model as 6.00, under the flags and compilers of legacy models."""
 
 import os
+import re
 import shutil
+import subprocess
 import unittest
 
-from stand_in import ALWAYS, Comparing, build, built, patcher, run, scratch
+from stand_in import ALWAYS, COMPILER, SANITIZE, Comparing, build, built, patcher, run, scratch
 
 TOOLS = "", "lmpi=T, lddm=T", "ltrace=T, lptdepout=T", "ltrace=T, tectyp='RTRAC'"
 # The model's own temporaries stay on the heap, so that a small stack tests only the glue.
@@ -37,12 +39,21 @@ class Flags(Building):
     def test_static_locals_and_no_reallocation_on_one_thread(self):
         self.assertIn("CPU, 1 thread", self.assert_works(built("6.00", **LEGACY)).summary("zadvec"))
 
+    def test_the_glue_is_fortran_2003_without_a_warning(self):
+        tree = self.copy()
+        objects = re.findall(r"PARTS \+= \$\(SRC\)/(\w+)\.o", (tree / "Makefile").read_text())
+        self.assertEqual(len(objects), len(list(tree.glob("src/hadvppm_*.f90"))))
+        strict = "-std=f2003 -fsyntax-only -fopenmp -Wall -Wextra -Wno-compare-reals -Werror"
+        command = [COMPILER, *strict.split(), *(f"src/{name}.f90" for name in objects)]
+        done = subprocess.run(command, cwd=tree, capture_output=True, text=True, check=False)
+        self.assertEqual(done.returncode, 0, done.stderr)
+
     def test_a_reverted_tree_builds_stock(self):
         tree = self.copy()
         self.assertEqual(patcher(tree, "--revert").returncode, 0)
         self.assertEqual(run(build(tree, LEGACY["flags"])), run(built("6.00", **LEGACY).stock))
 
-    @unittest.skipIf(os.environ.get("SANITIZE"), "sanitizers cannot link statically")
+    @unittest.skipIf(SANITIZE, "sanitizers cannot link statically")
     def test_static_link(self):
         tree = self.copy()
         for flags in "-static", "-static -fopenmp":

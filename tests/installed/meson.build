@@ -7,7 +7,7 @@ foreach name, suite : {
   'old_compilers': 'old',
 }
   test(
-    'installed: ' + name.replace('_', ' '),
+    'installed, ' + name.replace('_', ' '),
     test_python,
     args: unittest + ('test_' + name),
     suite: suite,
