@@ -35,9 +35,13 @@ static bool compare_stage(const hadvppm_step_file *step, const line_up *all, con
     bool same_bits = true;
     double scalar_seconds = 0;
     for (size_t n = 0; n < all->count; n++) {
-        if (all->each[n].on_gpu && !gpu_takes_it && !given->backend)
-            continue;
-        hadvppm_solver *solver = open_contender(step, &all->each[n]);
+        contender which = all->each[n];
+        if (which.on_gpu && !gpu_takes_it) {
+            if (!given->backend)
+                continue;
+            which.asked = "cpu"; /* so that the row names what does the work */
+        }
+        hadvppm_solver *solver = open_contender(step, &which);
         const trial_result result = run_on_pinned_arrays(&t, solver);
         if (n == 0) { /* only now, so that a refused step leaves no half-made report */
             scalar_seconds = result.time.best;

@@ -7,6 +7,7 @@
 #include <string.h>
 
 static const double USUAL_BUDGET = 1.5;
+enum { STEPS_TO_CHOOSE = 6 };
 
 static hadvppm_status call_stage(hadvppm_solver *solver, const trial *t) {
     return replay(solver, &t->step, t->out);
@@ -117,8 +118,17 @@ void make_reference(trial *t, hadvppm_solver *solver) {
     matches_reference(t);
 }
 
+/* Only fastest is on a GPU with a reason. Its first steps are shared, and describe neither side. */
+static void let_fastest_choose(const trial *t, hadvppm_solver *solver) {
+    if (hadvppm_on_gpu(solver) && *hadvppm_backend_reason(solver))
+        for (int step = 0; step < STEPS_TO_CHOOSE; step++)
+            time_one_run(t, solver, NULL);
+}
+
 static trial_result run(trial *t, hadvppm_solver *solver, const resident *on_device) {
     trial_result result = {.timings.size = sizeof result.timings};
+    if (!on_device)
+        let_fastest_choose(t, solver);
     const double began = now(), cpu_began = cpu_seconds();
     bool used_gpu = false;
     runs all = begin_runs(t->budget);

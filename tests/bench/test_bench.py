@@ -174,6 +174,12 @@ class Gpu(unittest.TestCase):
         report = report_of("--size", "9x9x2x1", "--backend", "fastest")
         self.assertIn("is the fastest", report["backend_reason"])
 
+    def test_column_stages_name_the_cpu_that_runs_them(self):
+        report = report_of("--size", "9x9x2x1", "--backend", "cuda")
+        self.assertEqual(report["results"][1]["backend"], "cuda:0")
+        for stage in "vertical_advection", "diffusion":
+            self.assertIn("CPU", report[stage][1]["device"])
+
     def test_a_step_files_transfers_as_text(self):
         done = bench("--transfers", VECTORS / "small_7x5.step")
         self.assertIn("% of limit", done.stdout)
