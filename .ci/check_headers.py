@@ -71,9 +71,10 @@ def commands_for_headers(build: Path) -> dict[Path, list[str]]:
     record = subprocess.check_output(["ninja", "-t", "deps"], cwd=build, text=True)
     found = {}
     for block in sorted(record.strip().split("\n\n"), key=len, reverse=True):
-        heading, source, *headers = block.splitlines()
+        heading, *used = block.splitlines()
         command = commands.get(heading.split(":")[0])
-        if command and source.endswith((".c", ".cpp")):
+        if command and used and used[0].endswith((".c", ".cpp")):
+            source, *headers = used
             language = "c" if source.endswith(".c") else "c++"
             alone = [*command[: command.index("-MD")], "-fsyntax-only", "-x", language, "-"]
             for header in headers:

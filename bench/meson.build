@@ -12,6 +12,7 @@ bench_common = static_library(
 )
 
 bench_rpath = '$ORIGIN' / run_command(way_between, get_option('bindir'), get_option('libdir'), check: true).stdout()
+# A gcc in a folder of its own finds the library's libgomp only if the program names OpenMP too.
 bench = executable(
   'hadvppm-bench',
   'compare.c',
@@ -26,7 +27,7 @@ bench = executable(
   c_args: exact_args + (cc.has_function('mallinfo2') ? ['-DHAVE_MALLINFO2'] : []),
   link_args: exact_link_args,
   link_with: bench_common,
-  dependencies: [hadvppm, libm],
+  dependencies: [hadvppm, libm, openmp],
   install: true,
   install_rpath: bench_rpath,
 )
@@ -38,7 +39,7 @@ if mpi.found()
     c_args: exact_args,
     link_args: exact_link_args,
     link_with: bench_common,
-    dependencies: [hadvppm_mpi, libm],
+    dependencies: [hadvppm_mpi, libm, openmp],
     install: true,
     install_rpath: bench_rpath,
   )

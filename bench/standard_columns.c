@@ -10,7 +10,7 @@ static const double MOST_ENTRAINED = 0.5, MOST_DILUTED = 0.002;
 
 /* Smooth, between -1 and 1, and different in each plane. */
 static double ripple(const hadvppm_step_file *step, size_t at) {
-    const size_t x = at % step->nx, y = at / step->nx % step->ny, plane = at / plane_cells(step);
+    const size_t x = at % step->nx, row = at / step->nx, y = row % step->ny, plane = row / step->ny;
     return sin((double)x / 8 + (double)plane / 3) * cos((double)y / 6 - (double)plane / 5);
 }
 

@@ -12,7 +12,7 @@ static const value_rule ABOVE = {-1e29f, 1e29f, "from -1e29 to 1e29 (is it a fil
 static inline float longest_substep(float h, float e_below, float e) {
     const float below = fabsf(e_below), above = fabsf(e), both = above + below;
     const float larger = above > below ? above : below;
-    return 0.9f * h / (((e < 0) & (e_below > 0) ? both : larger) + 1e-10f);
+    return 0.9f * h / ((((e < 0) & (e_below > 0)) ? both : larger) + 1e-10f);
 }
 
 static inline float longest_in(const hadvppm_vertical_flow *flow, size_t cell, size_t below) {

@@ -10,7 +10,7 @@ enum { ORDERS = HADVPPM_ORDER_ALTERNATING + 1 };
 static char sweep_at(int32_t order, int32_t substeps, int32_t n) {
     static const char *const DIRECTIONS[] = {"xy", "yx", "x", "y"};
     if (order == HADVPPM_ORDER_ALTERNATING)
-        return n < 2 * substeps ? "xyyx"[n % 4] : '\0';
+        return "xyyx"[n < 2 * substeps ? n % 4 : 4];
     return DIRECTIONS[order][n / substeps];
 }
 

@@ -40,12 +40,12 @@ static float *random_wind(const test_case *made, uint64_t *state) {
 
 /* Ramps, with noise, plateaus, zeros and spikes among them, so that every branch is taken. */
 static float *random_conc(const hadvppm_step_file *step, bool tiny, uint64_t *state) {
-    const size_t nx = (size_t)step->nx, plane = nx * step->ny;
+    const size_t nx = (size_t)step->nx;
     float *conc = allocate(conc_cells(step), sizeof *conc), scale = 1;
     for (size_t i = 0; i < conc_cells(step); i++) {
-        if (i % plane == 0 && tiny)
-            scale = ldexpf(1, -55 - (int)(80 * random_fraction(state)));
         const size_t row = i / nx;
+        if (tiny && i % nx == 0 && row % step->ny == 0)
+            scale = ldexpf(1, -55 - (int)(80 * random_fraction(state)));
         const float kind = random_fraction(state), noise = random_fraction(state);
         const float ramp = (float)(i % nx % 9) + (float)(row % 7) * 1.5f - 2 + noise;
         conc[i] = scale * (kind < 0.03f ? 0 : kind < 0.06f ? 100 * noise : ramp);
