@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 
 import checkout
 
@@ -24,7 +25,10 @@ class OldCompilers(checkout.FromAPrefix):
         cls.install("-Dfortran=enabled", "-Dmpi=disabled", *options, **compilers)
 
     def test_ifx_uses_the_compiled_module(self):
-        self.assert_builds_and_runs(os.environ["IFX"], "puff.f90", *self.flags("hadvppm-fortran"))
+        # Conda's ifx has LLVM's OpenMP under libgomp's name. Link to the one that will be loaded.
+        libgomp = f"-Wl,-rpath-link,{Path(os.environ['OLD_GCC']).parents[1] / 'lib'}"
+        flags = self.flags("hadvppm-fortran")
+        self.assert_builds_and_runs(os.environ["IFX"], "puff.f90", *flags, libgomp)
 
     def test_each_stage_has_camxs_bits(self):
         for name in "plumes", "columns/drained_advect", "columns/cb05_diffuse":
