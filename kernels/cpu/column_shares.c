@@ -24,6 +24,7 @@ typedef struct {
     column_work work;
     strip_kernel *kernel;
     bool mass_wanted;
+    int32_t threads;
     int64_t shares_per_layer;
 } round_job;
 
@@ -40,9 +41,17 @@ static ptrdiff_t strip_start(const checked_grid *grid, int64_t strip) {
                                       : least(strip * LONGEST_STRIP, columns - SHORTEST_STRIP);
 }
 
-static void run_strip(void *context, int64_t number, int32_t thread) {
+static int64_t strips_per_band(const round_job *job) {
+    return (strip_count(job->work.grid) + job->threads - 1) / job->threads;
+}
+
+/* Neighbouring strips share cache lines, so tasks that run together come from different bands. */
+static void run_strip(void *context, int64_t task, int32_t thread) {
     const round_job *job = context;
     const column_work *work = &job->work;
+    const int64_t number = task % job->threads * strips_per_band(job) + task / job->threads;
+    if (number >= strip_count(work->grid))
+        return;
     strip_result *result = (strip_result *)job->cpu->tallies + number;
     memset(result->mass, 0, (work->species.end - work->species.first) * sizeof *result->mass);
     result->failure.found = false;
@@ -69,7 +78,8 @@ static void run_round(round_job *job, bool diffusion) {
     const int64_t fields = (int64_t)species * family_size(&job->work);
     const int32_t threads =
         hadvppm_threads_for(job->cpu->threads, (double)fields * (double)grid->plane * grid->nz);
-    hadvppm_run_tasks(threads, strip_count(grid), run_strip, job);
+    job->threads = threads;
+    hadvppm_run_tasks(threads, threads * strips_per_band(job), run_strip, job);
     if (!diffusion)
         return;
     const int64_t wanted = (SHARES_PER_THREAD * (threads - 1)) / grid->nz + 1;
