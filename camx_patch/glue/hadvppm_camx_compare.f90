@@ -10,7 +10,7 @@ module hadvppm_camx_compare
   !> From best to worst.
   integer, parameter :: same_bits = 0, only_rounding = 1, really_different = 2
 
-  !> docs/camx.md has the measurements behind these.
+  !> docs/camx_results.md has the measurements behind these.
   type :: tolerance
     !> Of the largest value nearby, to which rounding errors are proportional.
     real(c_double) :: relative
