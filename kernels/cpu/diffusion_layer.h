@@ -75,7 +75,7 @@ KERNEL_INLINE lanes diffused_at(diffusion_layer m, ptrdiff_t i, ptrdiff_t n, ste
 KERNEL_INLINE void diffuse_inner_cells(diffusion_layer m, float *c, ptrdiff_t i, ptrdiff_t n) {
     const lanes old = LOAD(c), map = load(m.map + i);
     const lanes new_c = diffused_at(m, i, WIDTH, (steps_to){-1, 1, -m.nx, m.nx}, old, map);
-    STORE(c, lanes_select(lanes_positive(map), new_c, old));
+    STORE(c, lanes_select(lanes_positive(map), opaque(new_c), old));
 }
 
 static void diffuse_plane(diffusion_layer m, float *c, const float *next) {

@@ -31,9 +31,18 @@ typedef struct {
 
 KERNEL_INLINE lanes load(const float *from) { return lanes_load(from, WIDTH); }
 
+/* For a new value that only some lanes take. If clang saw that it is c + d, it would add -0 to the
+ * other lanes of c, and that flushes a subnormal which must keep its bits. */
+KERNEL_INLINE lanes opaque(lanes x) {
+#ifdef __clang__
+    __asm__("" : "+m"(x));
+#endif
+    return x;
+}
+
 /* A mask here has all of a lane's bits set or none, as comparisons give it. */
 KERNEL_INLINE lanes where(int_lanes mask, lanes yes, lanes no) {
-    return (lanes)((mask & (int_lanes)yes) | (~mask & (int_lanes)no));
+    return (lanes)((mask & (int_lanes)opaque(yes)) | (~mask & (int_lanes)no));
 }
 
 KERNEL_INLINE lanes only(int_lanes mask, lanes x) { return (lanes)(mask & (int_lanes)x); }
