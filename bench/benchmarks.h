@@ -6,13 +6,13 @@
 
 /* file is the step file given, or NULL for the standard case. */
 
-/* One step of each stage, on each back end. */
+/* Times one step of each stage, on each back end. */
 bool compare_backends(const hadvppm_step_file *file, const arguments *given);
-/* What the link to a GPU costs. */
+/* Measures what host-device transfers cost. */
 bool measure_transfers(const hadvppm_step_file *file, const arguments *given);
-/* The CPU cases, each against the machine's limits. */
+/* Times the CPU cases, each against the machine's limits. */
 bool run_suite(const arguments *given);
-/* From a rank's share to a continent, and where a GPU overtakes the CPU. */
+/* Times grids from a subdomain to a continent, and finds where a GPU overtakes the CPU. */
 bool compare_sizes(const arguments *given);
 
 /* Begins the report with the case's description. */

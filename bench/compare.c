@@ -1,5 +1,5 @@
+#include "backend_list.h"
 #include "benchmarks.h"
-#include "line_up.h"
 #include "report.h"
 #include "trial.h"
 
@@ -14,7 +14,7 @@ static const struct {
                            "      M cells/s"},
 };
 
-/* Short, since this is what a newcomer waits for. */
+/* It is short, since a newcomer waits for this benchmark. */
 static const double BUDGET = 0.4;
 
 static void begin_table(int32_t stage) {
@@ -27,21 +27,21 @@ static void begin_table(int32_t stage) {
     report_table(TABLES[stage].key, TABLES[stage].title, columns, COUNT(columns));
 }
 
-static bool compare_stage(const hadvppm_step_file *step, const line_up *all, const arguments *given,
-                          bool first_table) {
+static bool compare_stage(const hadvppm_step_file *step, const backend_list *all,
+                          const arguments *given, bool first_table) {
     const bool gpu_takes_it = step->stage == HADVPPM_HORIZONTAL_ADVECTION;
     trial t = begin_trial(step);
     t.budget = BUDGET;
     bool same_bits = true;
     double scalar_seconds = 0;
     for (size_t n = 0; n < all->count; n++) {
-        contender which = all->each[n];
+        backend_entry which = all->each[n];
         if (which.on_gpu && !gpu_takes_it) {
             if (!given->backend)
                 continue;
             which.asked = "cpu"; /* so that the row names what does the work */
         }
-        hadvppm_solver *solver = open_contender(step, &which);
+        hadvppm_solver *solver = open_entry(step, &which);
         const trial_result result = run_on_pinned_arrays(&t, solver);
         if (n == 0) { /* only now, so that a refused step leaves no half-made report */
             scalar_seconds = result.time.best;
@@ -61,7 +61,7 @@ static bool compare_stage(const hadvppm_step_file *step, const line_up *all, con
 
 bool compare_backends(const hadvppm_step_file *file, const arguments *given) {
     hadvppm_step_file step = file ? *file : make_standard_case(given->size, PLUMES);
-    const line_up all = whole_line_up(&step, given);
+    const backend_list all = list_backends(&step, given);
     bool same_bits = compare_stage(&step, &all, given, true);
     if (file)
         return same_bits;

@@ -1,5 +1,5 @@
+#include "backend_list.h"
 #include "benchmarks.h"
-#include "line_up.h"
 #include "report.h"
 #include "timing.h"
 
@@ -17,10 +17,9 @@ static const char USAGE[] =
     "  --size ...      the standard case at another size (default: 145x157x14x73)\n"
     "  --json          JSON, in seconds and bytes\n"
     "  --suite         the CPU cases, each against this machine's measured limits\n"
-    "  --sizes         from a rank's share up to --size (default: 531x513x14x73), with and "
-    "without\n"
+    "  --sizes         from a subdomain up to --size (default: 531x513x14x73), with and without\n"
     "                  transfers, and where a GPU overtakes the CPU\n"
-    "  --transfers     what the link to a GPU costs\n"
+    "  --transfers     what host-device transfers cost\n"
     "  --version       the library's version\n"
     "\n"
     "Exit status: 0, or 1 if any bits differ, or 2 after an error.\n";

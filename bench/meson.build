@@ -1,7 +1,7 @@
 bench_common = static_library(
   'bench_common',
   'arguments.c',
-  'line_up.c',
+  'backend_list.c',
   'replay.c',
   'report.c',
   'standard_case.c',
@@ -15,8 +15,8 @@ bench_rpath = '$ORIGIN' / run_command(way_between, get_option('bindir'), get_opt
 # A gcc in a folder of its own finds the library's libgomp only if the program names OpenMP too.
 bench = executable(
   'hadvppm-bench',
+  'bare_copies.c',
   'compare.c',
-  'link.c',
   'machine_limits.c',
   'main.c',
   'pieces.c',

@@ -1,6 +1,6 @@
 #include "pieces.h"
 
-#include "line_up.h"
+#include "backend_list.h"
 #include "report.h"
 
 static const column COLUMNS[] = {

@@ -58,7 +58,7 @@ static hadvppm_status diffuse(hadvppm_solver *solver, const hadvppm_step_file *s
                                    .kz = step->kz};
     const hadvppm_deposition deposition = {.size = sizeof deposition,
                                            .velocity = step->deposition_velocity,
-                                           .field = out.companion,
+                                           .field = out.extra_field,
                                            .plane = step->deposition_plane,
                                            .mass = out.mass};
     return hadvppm_diffuse(solver, &mixing, out.conc, step->species,

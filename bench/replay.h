@@ -23,7 +23,7 @@ static inline size_t conc_cells(const hadvppm_step_file *step) {
 /* What a call writes. */
 typedef struct {
     float *conc;
-    float *companion; /* the deposition field or the tracers, if there are any */
+    float *extra_field; /* the deposition field or the tracers, if there are any */
     double *mass;
 } outputs;
 

@@ -1,5 +1,5 @@
 /* hadvppm-bench-mpi: strong and weak scaling, against the plain library on one rank. */
-#include "line_up.h"
+#include "backend_list.h"
 #include "report.h"
 #include "trial.h"
 

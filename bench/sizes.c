@@ -1,5 +1,5 @@
+#include "backend_list.h"
 #include "benchmarks.h"
-#include "line_up.h"
 #include "report.h"
 #include "trial.h"
 
@@ -43,20 +43,20 @@ typedef struct {
 } named_size;
 
 typedef struct {
-    line_up all;
+    backend_list all;
     /* The size from which on a GPU has been ahead of every CPU row; no cells while it is behind. */
-    named_size ahead_from[COUNT(FIELDS)][MOST_CONTENDERS][PLACES];
+    named_size ahead_from[COUNT(FIELDS)][MOST_BACKENDS][PLACES];
     bool same_bits;
-} study;
+} size_comparison;
 
-static void note_race(named_size *ahead_from, named_size size, bool ahead) {
+static void note_lead(named_size *ahead_from, named_size size, bool ahead) {
     if (!ahead)
         *ahead_from = (named_size){"never", NAN};
     else if (!(ahead_from->cells > 0))
         *ahead_from = size;
 }
 
-static void run_case(study *s, case_size size, size_t field) {
+static void run_case(size_comparison *s, case_size size, size_t field) {
     named_size named = {.cells = (double)size.nx * size.ny * size.nz};
     (void)snprintf(named.name, sizeof named.name, "%dx%dx%dx%d", size.nx, size.ny, size.nz,
                    size.species);
@@ -65,13 +65,13 @@ static void run_case(study *s, case_size size, size_t field) {
     t.budget = BUDGET;
     double best_cpu = INFINITY; /* the GPUs come last */
     for (size_t n = 0; n < s->all.count; n++) {
-        const contender *which = &s->all.each[n];
+        const backend_entry *which = &s->all.each[n];
         for (int place = ON_HOST; place <= (which->on_gpu ? ON_DEVICE : ON_HOST); place++) {
-            hadvppm_solver *solver = open_contender(&step, which);
+            hadvppm_solver *solver = open_entry(&step, which);
             const trial_result result = place == ON_HOST ? run_on_pinned_arrays(&t, solver)
                                                          : run_on_device_arrays(&t, solver);
             if (which->on_gpu)
-                note_race(&s->ahead_from[field][n][place], named, result.time.best < best_cpu);
+                note_lead(&s->ahead_from[field][n][place], named, result.time.best < best_cpu);
             else
                 best_cpu = fmin(best_cpu, result.time.best);
             s->same_bits &= result.same_bits;
@@ -87,7 +87,7 @@ static void run_case(study *s, case_size size, size_t field) {
     free_standard_case(&step);
 }
 
-static void report_overtaking(const study *s) {
+static void report_overtaking(const size_comparison *s) {
     if (!s->all.each[s->all.count - 1].on_gpu) {
         report_fact("gpu", "none was timed, so none overtakes the CPU");
         return;
@@ -118,11 +118,11 @@ bool compare_sizes(const arguments *given) {
 
     hadvppm_step_file sample =
         make_standard_case((case_size){largest.nx, largest.ny, 1, 1}, PLUMES);
-    study s = {.all = line_up_with_rival(&sample, given), .same_bits = true};
+    size_comparison s = {.all = list_with_cpu_baseline(&sample, given), .same_bits = true};
     free_standard_case(&sample);
     report_begin(given->json);
     report_table("sizes",
-                 "One step, best of several. On a GPU, host arrays are pinned and cross the link",
+                 "One step, best of several. On a GPU, host arrays are pinned and transferred",
                  COLUMNS, COUNT(COLUMNS));
     for (size_t n = 0; n < count; n++)
         for (size_t field = 0; field < COUNT(FIELDS); field++)

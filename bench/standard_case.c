@@ -5,10 +5,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double CELL = 12000, TIME_STEP = 300, TURN = 6.283185307179586, PATCH_SHARE = 0.1;
+static const double CELL = 12000, TIME_STEP = 300, TURN = 6.283185307179586, PATCH_FRACTION = 0.1;
 static const uint64_t SEED = 1984;
 
-/* In [0, 1), by SplitMix64: the same on every machine and rank. */
+/* SplitMix64 gives a number in [0, 1) that is the same on every machine and rank. */
 static double seeded(uint64_t index, uint64_t draw) {
     uint64_t z = (SEED + index * 16 + draw) * 0x9e3779b97f4a7c15U;
     z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9U;
@@ -57,7 +57,7 @@ static void make_profile(profile *along, int32_t cells, int32_t origin, uint64_t
     const double wavelength = 40 + 40 * seeded(plane, draw), phase = seeded(plane, draw + 1);
     const double spacing = 70 + 30 * seeded(plane, draw + 2),
                  radius = 4 + 5 * seeded(plane, draw + 3);
-    const int32_t patch = (int32_t)ceil(sqrt(PATCH_SHARE) * cells);
+    const int32_t patch = (int32_t)ceil(sqrt(PATCH_FRACTION) * cells);
     const int32_t patch_start = (int32_t)((cells - patch) * seeded(plane, 10 + axis));
     for (int32_t i = 0; i < cells; i++) {
         const double place = (double)origin + i;

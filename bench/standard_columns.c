@@ -5,10 +5,10 @@
 #include <math.h>
 #include <string.h>
 
-/* Of a layer's depth, in one step. About one column in 200 is then retried, as in real runs. */
+/* These are fractions of a layer's depth in a step. One column in 200 is retried, as in CAMx. */
 static const double MOST_ENTRAINED = 0.5, MOST_DILUTED = 0.002;
 
-/* Smooth, between -1 and 1, and different in each plane. */
+/* It is smooth, between -1 and 1, and different in each plane. */
 static double ripple(const hadvppm_step_file *step, size_t at) {
     const size_t x = at % step->nx, row = at / step->nx, y = row % step->ny, plane = row / step->ny;
     return sin((double)x / 8 + (double)plane / 3) * cos((double)y / 6 - (double)plane / 5);

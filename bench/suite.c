@@ -1,5 +1,5 @@
+#include "backend_list.h"
 #include "benchmarks.h"
-#include "line_up.h"
 #include "machine_limits.h"
 #include "report.h"
 #include "trial.h"
@@ -41,8 +41,8 @@ static const struct {
 };
 
 typedef struct {
-    line_up all;
-    double least_seconds[MOST_CONTENDERS]; /* for a cell-sweep on one core */
+    backend_list all;
+    double least_seconds[MOST_BACKENDS]; /* for a cell-sweep on one core */
     bool same_bits;
 } suite;
 
@@ -65,7 +65,7 @@ static double heap_bytes(void) {
 static void run_case(suite *s, trial *t, suite_case c) {
     double scalar_seconds = 0;
     for (size_t n = 0; n < s->all.count; n++) {
-        hadvppm_solver *solver = open_contender(&t->step, &s->all.each[n]);
+        hadvppm_solver *solver = open_entry(&t->step, &s->all.each[n]);
         const trial_result result = run_on_host_arrays(t, solver);
         const double heap_with_solver = heap_bytes();
         close_solver(solver);
@@ -101,7 +101,7 @@ static const float WEIGHT[CLASSES][SPECIES] = {
 static hadvppm_status step_with_tracers(hadvppm_solver *solver, const trial *t) {
     const hadvppm_flow flow = flow_of(&t->step);
     const hadvppm_tracers tracers = {.size = sizeof tracers,
-                                     .values = t->out.companion,
+                                     .values = t->out.extra_field,
                                      .class_start = CLASS_START,
                                      .weight = (const float *)WEIGHT,
                                      .classes = CLASSES};
@@ -116,14 +116,14 @@ static void run_tracer_case(suite *s) {
     step.species = SPECIES;
     trial t = begin_trial(&step);
     t.call = step_with_tracers;
-    add_companion(&t, step.conc + conc_cells(&step), TRACERS * field_cells(&step));
+    add_extra_field(&t, step.conc + conc_cells(&step), TRACERS * field_cells(&step));
     run_case(s, &t, (suite_case){"with tracers", cell_sweeps, 0, NAN});
     free_standard_case(&step);
 }
 
 enum { LINE_CELLS = 145 };
 
-/* Each row of each species once, as CAMx's x sweep calls the line solver. */
+/* Steps each row of each species once, as CAMx's x sweep calls the line solver. */
 static hadvppm_status step_lines(hadvppm_solver *solver, const trial *t) {
     const hadvppm_step_file *step = &t->step;
     const float dt = step->dt / STANDARD_MOST_SUBSTEPS;
@@ -159,13 +159,13 @@ static void measure_limits(suite *s) {
 
 bool run_suite(const arguments *given) {
     hadvppm_step_file lines = make_standard_case((case_size){LINE_CELLS, 157, 1, 8}, PLUMES);
-    suite s = {.all = cpu_line_up(&lines, given), .same_bits = true};
-    const contender *last = &s.all.each[s.all.count - 1];
+    suite s = {.all = list_cpu_backends(&lines, given), .same_bits = true};
+    const backend_entry *last = &s.all.each[s.all.count - 1];
     if (last->on_gpu)
         die("--suite is for CPU back ends; use --transfers for %s", last->backend);
     report_begin(given->json);
     measure_limits(&s);
-    report_table("results", "Cases, and the share of each limit that they reach", COLUMNS,
+    report_table("results", "Cases, and the fraction of each limit that they reach", COLUMNS,
                  COUNT(COLUMNS));
     for (size_t which = 0; which < COUNT(CASES); which++)
         run_step_case(&s, which);

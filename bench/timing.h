@@ -27,7 +27,7 @@ bool wants_more(const runs *all);
 bool note_run(runs *all, double seconds);
 timing end_runs(const runs *all);
 
-/* For work that never waits: time that it spent off the cores went to other programs. */
+/* Takes work that never waits, so that the time it spent off the cores went to other programs. */
 void note_busy_work(double wall, double on_cores);
 
 /* Adds a warning to the report if the runs so far were too disturbed to trust. */

@@ -1,6 +1,6 @@
+#include "backend_list.h"
+#include "bare_copies.h"
 #include "benchmarks.h"
-#include "line_up.h"
-#include "link.h"
 #include "pieces.h"
 #include "report.h"
 
@@ -37,9 +37,9 @@ static bool report_steps(const char *key, const char *title, trial *t, gpu_setti
         double limit_seconds;
     } rows[] = {
         {"CPU", cpu, run_on_host_arrays, "", NAN},
-        {"pageable", gpu.options, run_on_host_arrays, "link", gpu.limits.link},
-        {"pinned, no overlap", in_turn, run_on_pinned_arrays, "link", gpu.limits.link},
-        {"pinned, overlap", gpu.options, run_on_pinned_arrays, "link", gpu.limits.link},
+        {"pageable", gpu.options, run_on_host_arrays, "link", gpu.limits.transfer},
+        {"pinned, no overlap", in_turn, run_on_pinned_arrays, "link", gpu.limits.transfer},
+        {"pinned, overlap", gpu.options, run_on_pinned_arrays, "link", gpu.limits.transfer},
         {"device-resident", gpu.options, run_on_device_arrays, "memory", gpu.limits.memory},
     };
     report_table(key, title, COLUMNS, COUNT(COLUMNS));
@@ -48,14 +48,14 @@ static bool report_steps(const char *key, const char *title, trial *t, gpu_setti
         hadvppm_solver *solver = open_solver(&t->step, rows[n].options);
         const trial_result result = rows[n].run(t, solver);
         const hadvppm_timings none = {.upload = NAN, .kernels = NAN, .download = NAN};
-        const hadvppm_timings spent = hadvppm_on_gpu(solver) ? result.timings : none;
+        const hadvppm_timings timings = hadvppm_on_gpu(solver) ? result.timings : none;
         close_solver(solver);
-        const double transfers = spent.upload + spent.download;
+        const double transfers = timings.upload + timings.download;
         same_bits &= result.same_bits;
         report_row((cell[]){WORDS(rows[n].mode), TIME_CELLS(result.time),
-                            NUMBER(count_work(&t->step) / result.time.best), NUMBER(spent.upload),
-                            NUMBER(spent.kernels), NUMBER(spent.download),
-                            NUMBER(transfers / (transfers + spent.kernels)), WORDS(rows[n].limit),
+                            NUMBER(count_work(&t->step) / result.time.best), NUMBER(timings.upload),
+                            NUMBER(timings.kernels), NUMBER(timings.download),
+                            NUMBER(transfers / (transfers + timings.kernels)), WORDS(rows[n].limit),
                             NUMBER(rows[n].limit_seconds / result.time.best),
                             NUMBER(result.same_bits)});
     }
@@ -86,7 +86,7 @@ bool measure_transfers(const hadvppm_step_file *file, const arguments *given) {
     report_device("cpu", cpu);
     close_solver(cpu);
     const gpu_setting gpu = {options_of(&step, hadvppm_backend(card), given->threads),
-                             measure_link(card, &step)};
+                             measure_bare_copies(card, &step)};
     bool same_bits = report_steps("steps", "One step, best of several", &t, gpu);
     same_bits &= compare_pieces(&t, gpu.options);
     end_trial(&t);

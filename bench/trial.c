@@ -20,19 +20,19 @@ trial begin_trial(const hadvppm_step_file *step) {
                .out.conc = allocate_or_die(conc_cells(step), sizeof(float)),
                .out.mass = allocate_or_die(count_masses(step), sizeof(double))};
     if (step->deposited)
-        add_companion(&t, step->deposited, plane_cells(step) * step->deposition_planes);
+        add_extra_field(&t, step->deposited, plane_cells(step) * step->deposition_planes);
     return t;
 }
 
-void add_companion(trial *t, const float *start, size_t cells) {
-    t->companion_start = start;
-    t->companion_cells = cells;
-    t->out.companion = allocate_or_die(cells, sizeof(float));
+void add_extra_field(trial *t, const float *start, size_t cells) {
+    t->extra_field_start = start;
+    t->extra_field_cells = cells;
+    t->out.extra_field = allocate_or_die(cells, sizeof(float));
 }
 
 static void free_outputs(outputs out) {
     free(out.conc);
-    free(out.companion);
+    free(out.extra_field);
     free(out.mass);
 }
 
@@ -56,9 +56,10 @@ static bool masses_agree(const double *a, const double *b, size_t count) {
     return true;
 }
 
-static bool matches(const trial *t, const float *conc, const float *companion, const double *mass) {
+static bool matches(const trial *t, const float *conc, const float *extra_field,
+                    const double *mass) {
     return values_agree(t->out.conc, conc, conc_cells(&t->step)) &&
-           (!companion || values_agree(t->out.companion, companion, t->companion_cells)) &&
+           (!extra_field || values_agree(t->out.extra_field, extra_field, t->extra_field_cells)) &&
            (!mass || masses_agree(t->out.mass, mass, count_masses(&t->step)));
 }
 
@@ -72,9 +73,9 @@ static bool matches_reference(trial *t) {
         return matches(t, step->result, step->deposited_result, stored_masses(step));
     if (!t->first.conc)
         t->first = (outputs){duplicate(t->out.conc, conc_cells(step), sizeof(float)),
-                             duplicate(t->out.companion, t->companion_cells, sizeof(float)),
+                             duplicate(t->out.extra_field, t->extra_field_cells, sizeof(float)),
                              duplicate(t->out.mass, count_masses(step), sizeof(double))};
-    return matches(t, t->first.conc, t->first.companion, t->first.mass);
+    return matches(t, t->first.conc, t->first.extra_field, t->first.mass);
 }
 
 static void copy(hadvppm_solver *solver, void *to, const void *from, size_t bytes) {
@@ -94,8 +95,8 @@ static void start_over(const trial *t, hadvppm_solver *solver, const resident *o
         copy(solver, on_device->conc, t->step.conc, bytes);
     else
         memcpy(t->out.conc, t->step.conc, bytes);
-    if (t->out.companion)
-        memcpy(t->out.companion, t->companion_start, t->companion_cells * sizeof(float));
+    if (t->out.extra_field)
+        memcpy(t->out.extra_field, t->extra_field_start, t->extra_field_cells * sizeof(float));
     memset(t->out.mass, 0, count_masses(&t->step) * sizeof(double));
 }
 
@@ -118,7 +119,7 @@ void make_reference(trial *t, hadvppm_solver *solver) {
     matches_reference(t);
 }
 
-/* Only fastest is on a GPU with a reason. Its first steps are shared, and describe neither side. */
+/* Only fastest is on a GPU with a reason. Its first steps try both the GPU and the CPU. */
 static void let_fastest_choose(const trial *t, hadvppm_solver *solver) {
     if (hadvppm_on_gpu(solver) && *hadvppm_backend_reason(solver))
         for (int step = 0; step < STEPS_TO_CHOOSE; step++)

@@ -13,8 +13,8 @@ struct trial {
     /* What is timed. It writes into out, and is the step's own call unless replaced. */
     trial_call *call;
     double budget; /* s, for each solver */
-    const float *companion_start;
-    size_t companion_cells;
+    const float *extra_field_start;
+    size_t extra_field_cells;
     outputs out;
     outputs first; /* the reference, when the step has no stored result */
 };
@@ -26,15 +26,15 @@ typedef struct {
 } trial_result;
 
 trial begin_trial(const hadvppm_step_file *step);
-/* Another array that the call changes, with its values at the start. */
-void add_companion(trial *t, const float *start, size_t cells);
+/* Adds another array that the call changes, with its values at the start. */
+void add_extra_field(trial *t, const float *start, size_t cells);
 void end_trial(trial *t);
 
 /* Runs the step once, untimed. Without this, the first timed result is the reference. */
 void make_reference(trial *t, hadvppm_solver *solver);
 
 trial_result run_on_host_arrays(trial *t, hadvppm_solver *solver);
-/* With the flow and conc pinned, which they stay until the solver is closed. */
+/* Pins the flow and conc, which stay pinned until the solver is closed. */
 trial_result run_on_pinned_arrays(trial *t, hadvppm_solver *solver);
 trial_result run_on_device_arrays(trial *t, hadvppm_solver *solver);
 

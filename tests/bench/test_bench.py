@@ -91,7 +91,7 @@ class Cpu(unittest.TestCase):
                 path.write_bytes(whole[:-1])
                 self.check_refused([path], "bytes")
 
-    def test_sizes_rise_from_a_ranks_share_and_need_no_gpu(self):
+    def test_sizes_rise_from_a_subdomain_and_need_no_gpu(self):
         report = report_of("--sizes", "--size", "80x80x1x1", "--backend", "cpu")
         cases = [(row["size"], row["cells"], row["field"]) for row in report["sizes"][::2]]
         sizes = [("40x45x1x1", 1800), ("73x79x1x1", 5767), ("80x80x1x1", 6400)]
@@ -103,11 +103,11 @@ class Cpu(unittest.TestCase):
         cores = os.sched_getaffinity(0)
         self.addCleanup(os.sched_setaffinity, 0, cores)
         os.sched_setaffinity(0, {min(cores)})
-        with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as rival:
+        with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as busy:
             try:
                 report = report_of("--backend", "scalar", "--size", "200x200x1x8")
             finally:
-                rival.kill()
+                busy.kill()
         self.assertIn("other work took", report["warning"])
 
     def test_values_are_taken_in_any_case_and_with_blanks(self):

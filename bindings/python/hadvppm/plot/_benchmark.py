@@ -20,7 +20,7 @@ TIME_TABLES = {
 }
 
 
-def _contender(row: Row) -> str:
+def _backend_label(row: Row) -> str:
     if row.get("device", "").startswith("CPU, "):
         return f"{row['backend']}{row['device'].removeprefix('CPU')}"
     transfers = {"host": ", with transfers", "device": ", without transfers"}
@@ -31,7 +31,7 @@ def _bar(row: Row) -> Bar:
     parts = tuple(row.get(part + "_seconds") for part in ("upload", "kernel", "download"))
     ratio = row.get("ratio_to_scalar")
     return Bar(
-        row.get("mode") or row.get("piece") or _contender(row),
+        row.get("mode") or row.get("piece") or _backend_label(row),
         row["seconds_per_step"],
         row.get("spread") or 0,
         f" ({ratio:.1f}x)" if ratio else "",
@@ -40,7 +40,7 @@ def _bar(row: Row) -> Bar:
 
 
 def _draw_cases(axis: Axes, rows: list[Row]) -> None:
-    for name, own in grouped(rows, _contender).items():
+    for name, own in grouped(rows, _backend_label).items():
         times = [1e9 * row["seconds_per_cell_sweep"] for row in own]
         axis.plot(times, [row["case"] for row in own], "o", label=name)
     axis.invert_yaxis()
@@ -50,7 +50,7 @@ def _draw_cases(axis: Axes, rows: list[Row]) -> None:
 
 
 def _draw_sizes(axis: Axes, field: str, rows: list[Row], overtaking: list[Row]) -> None:
-    for name, own in grouped(rows, _contender).items():
+    for name, own in grouped(rows, _backend_label).items():
         rates = [1e-9 * row["cell_sweeps_per_second"] for row in own]
         slower = [rate - rate / (1 + row["spread"]) for rate, row in zip(rates, own, strict=True)]
         cells = [row["cells"] for row in own]
@@ -72,14 +72,14 @@ def _draw_sizes(axis: Axes, field: str, rows: list[Row], overtaking: list[Row]) 
     axis.legend(fontsize="small", loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=3)
 
 
-def _draw_link(axis: Axes, rows: list[Row]) -> None:
+def _draw_copies(axis: Axes, rows: list[Row]) -> None:
     for n, (memory, own) in enumerate(grouped(rows, lambda row: row["memory"]).items()):
         for way, style in {"up": "-", "down": "--", "both": ":"}.items():
             rates = [1e-9 * row[way + "_bytes_per_second"] for row in own]
             axis.semilogx(
                 [row["bytes"] for row in own], rates, f"C{n}{style}", label=f"{memory}, {way}"
             )
-    axis.set(title="The link", xlabel="bytes in a copy", ylabel="GB/s")
+    axis.set(title="Bare host-device copies", xlabel="bytes in a copy", ylabel="GB/s")
     axis.legend(fontsize="small")
 
 
@@ -105,7 +105,7 @@ def _panels(report: dict[str, Any]) -> list[Callable[[Axes], None]]:
             for field, own in grouped(rows, lambda row: row["field"]).items():
                 panels.append(partial(_draw_sizes, field=field, rows=own, overtaking=overtaking))
         elif key == "link":
-            panels.append(partial(_draw_link, rows=rows))
+            panels.append(partial(_draw_copies, rows=rows))
         elif key in ("strong", "weak"):
             panels.append(partial(_draw_scaling, kind=key, rows=rows))
     return panels

@@ -18,7 +18,7 @@ PART_COLOURS = {"upload": "tab:orange", "kernels": "tab:green", "download": "tab
 class Bar(NamedTuple):
     name: str
     seconds: float
-    spread: float = 0  # of the runs, as a share of the time
+    spread: float = 0  # of the runs, as a fraction of the time
     note: str = ""
     parts: tuple[float, ...] = ()  # in the order of PART_COLOURS; they overlap in time
 

@@ -1,4 +1,4 @@
-#include "line_up.h"
+#include "backend_list.h"
 
 #include "report.h"
 
@@ -8,7 +8,7 @@
 static const char *const VECTOR_BACKENDS[] = {"neon", "sse2", "avx2", "avx512"};
 static const char *const GPU_BACKENDS[] = {"cuda", "hip"};
 
-/* NULL if the back end is absent and not required. */
+/* Gives NULL if the back end is absent and not required. */
 static hadvppm_solver *try_solver(const hadvppm_step_file *step, hadvppm_options options,
                                   bool required) {
     const hadvppm_grid grid = grid_of(step);
@@ -23,7 +23,7 @@ hadvppm_solver *open_solver(const hadvppm_step_file *step, hadvppm_options optio
     return try_solver(step, options, true);
 }
 
-hadvppm_solver *open_contender(const hadvppm_step_file *step, const contender *which) {
+hadvppm_solver *open_entry(const hadvppm_step_file *step, const backend_entry *which) {
     return open_solver(step, options_of(step, which->asked, which->threads));
 }
 
@@ -40,13 +40,13 @@ void report_backend_reason(void) {
         report_fact("backend_reason", "%s", reason);
 }
 
-/* Leaves out one that is absent, or the same as one before it. */
-static void enter(line_up *all, const hadvppm_step_file *step, const char *name, int32_t threads,
-                  bool required) {
+/* Leaves out a back end that is absent, or already listed. */
+static void add_entry(backend_list *all, const hadvppm_step_file *step, const char *name,
+                      int32_t threads, bool required) {
     hadvppm_solver *solver = try_solver(step, options_of(step, name, threads), required);
     if (!solver)
         return;
-    contender next = {.asked = name, .threads = threads, .on_gpu = hadvppm_on_gpu(solver)};
+    backend_entry next = {.asked = name, .threads = threads, .on_gpu = hadvppm_on_gpu(solver)};
     (void)snprintf(next.backend, sizeof next.backend, "%s", hadvppm_backend(solver));
     (void)snprintf(next.device, sizeof next.device, "%s", hadvppm_device_name(solver));
     close_solver(solver);
@@ -57,35 +57,35 @@ static void enter(line_up *all, const hadvppm_step_file *step, const char *name,
     all->each[all->count++] = next;
 }
 
-line_up cpu_line_up(const hadvppm_step_file *step, const arguments *given) {
+backend_list list_cpu_backends(const hadvppm_step_file *step, const arguments *given) {
     const int32_t threads = given->threads ? given->threads : 1;
-    line_up all = {0};
-    enter(&all, step, "scalar", threads, true);
+    backend_list all = {0};
+    add_entry(&all, step, "scalar", threads, true);
     if (given->backend)
-        enter(&all, step, given->backend, threads, true);
+        add_entry(&all, step, given->backend, threads, true);
     for (size_t n = 0; !given->backend && n < COUNT(VECTOR_BACKENDS); n++)
-        enter(&all, step, VECTOR_BACKENDS[n], threads, false);
+        add_entry(&all, step, VECTOR_BACKENDS[n], threads, false);
     return all;
 }
 
-line_up whole_line_up(const hadvppm_step_file *step, const arguments *given) {
-    line_up all = cpu_line_up(step, given);
+backend_list list_backends(const hadvppm_step_file *step, const arguments *given) {
+    backend_list all = list_cpu_backends(step, given);
     if (given->backend)
         return all;
-    enter(&all, step, "cpu", given->threads, true);
+    add_entry(&all, step, "cpu", given->threads, true);
     for (size_t n = 0; n < COUNT(GPU_BACKENDS); n++)
-        enter(&all, step, GPU_BACKENDS[n], given->threads, false);
+        add_entry(&all, step, GPU_BACKENDS[n], given->threads, false);
     /* Only auto tells a GPU that cannot be used from one that is not there. */
     close_solver(open_solver(step, options_of(step, "auto", given->threads)));
     return all;
 }
 
-line_up line_up_with_rival(const hadvppm_step_file *step, const arguments *given) {
-    line_up all = whole_line_up(step, given);
+backend_list list_with_cpu_baseline(const hadvppm_step_file *step, const arguments *given) {
+    backend_list all = list_backends(step, given);
     if (given->backend && all.each[all.count - 1].on_gpu) {
         all.count--;
-        enter(&all, step, "cpu", given->threads, true);
-        enter(&all, step, given->backend, given->threads, true);
+        add_entry(&all, step, "cpu", given->threads, true);
+        add_entry(&all, step, given->backend, given->threads, true);
     }
     return all;
 }
