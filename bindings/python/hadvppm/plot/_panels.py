@@ -12,7 +12,12 @@ from matplotlib.ticker import LogLocator, NullFormatter
 Row = dict[str, Any]
 Key = TypeVar("Key", bound=Hashable)
 
-PART_COLOURS = {"upload": "tab:orange", "kernels": "tab:green", "download": "tab:purple"}
+PART_COLOURS = {
+    "upload": "tab:orange",
+    "kernels": "tab:green",
+    "download": "tab:purple",
+    "staging, part of both": "tab:red",
+}
 
 
 class Bar(NamedTuple):
@@ -20,7 +25,8 @@ class Bar(NamedTuple):
     seconds: float
     spread: float = 0  # of the runs, as a fraction of the time
     note: str = ""
-    parts: tuple[float, ...] = ()  # in the order of PART_COLOURS; they overlap in time
+    # The parts follow PART_COLOURS, and overlap in time. Files of release 0.1 lack the last.
+    parts: tuple[float, ...] = ()
 
 
 def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row]]:
@@ -68,13 +74,12 @@ def draw_times(axis: Axes, title: str, bars: list[Bar], each: str = "step") -> N
             axis.plot([ms, ms * (1 + bar.spread)], [place] * 2, color="black", linewidth=1)
         text = f" {ms:.3g}" if ms < 100 else f" {ms:,.0f}"
         axis.text(ms * (1 + bar.spread), place, text + bar.note, va="center", size="small")
-    parted = {place: bar.parts for place, bar in enumerate(bars) if bar.parts}
-    if parted:
-        for n, (part, colour) in enumerate(PART_COLOURS.items()):
-            places = [place + 0.2 * (n - 1) for place in parted]
-            times = [1e3 * parts[n] for parts in parted.values()]
-            axis.barh(places, times, 0.16, color=colour, label=part)
-        axis.legend(fontsize="small")
+    for n, (part, colour) in enumerate(PART_COLOURS.items()):
+        timed = {place: bar.parts[n] for place, bar in enumerate(bars) if n < len(bar.parts)}
+        if timed:
+            places = [place + 0.16 * (n - 1.5) for place in timed]
+            axis.barh(places, [1e3 * s for s in timed.values()], 0.13, color=colour, label=part)
+            axis.legend(fontsize="small")
     axis.set_yticks(range(len(bars)), [bar.name for bar in bars])
     axis.invert_yaxis()
     axis.margins(x=0.25)
