@@ -14,7 +14,8 @@
 static _Atomic pid_t gpu_user;
 static char library_folder[PATH_MAX];
 
-/* At load time: the loader's path may be relative, and the program may change directory. */
+/* This runs at load time: the loader's path may be relative, and the program may change directory.
+ */
 __attribute__((constructor)) static void find_library_folder(void) {
     Dl_info library;
     if (dladdr(library_folder, &library) && realpath(library.dli_fname, library_folder))
@@ -43,15 +44,15 @@ hadvppm_status hadvppm_load_gpu_backend(gpu_vendor vendor, const backend **gpu) 
                             "the PATH",
                             name, path, vendor == CUDA ? "nvcc" : "hipcc");
 
-    /* Never closed: the runtimes keep threads and exit handlers. */
+    /* A module is never closed: the runtimes keep threads and exit handlers. */
     void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     const gpu_module *module = handle ? dlsym(handle, "hadvppm_gpu_module") : NULL;
     if (!module)
         return hadvppm_fail(HADVPPM_NO_BACKEND, "back end %s cannot be loaded: %s", name,
                             dlerror());
-    if (strcmp(module->version, MODULE_VERSION) != 0)
+    if (strcmp(module->version, HADVPPM_VERSION) != 0)
         return hadvppm_fail(HADVPPM_NO_BACKEND,
-                            "%s is from hadvppm %s, but the library is version " MODULE_VERSION
+                            "%s is from hadvppm %s, but the library is version " HADVPPM_VERSION
                             "; install both from one build",
                             path, module->version);
     gpu_user = getpid();

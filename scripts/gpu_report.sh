@@ -18,7 +18,7 @@ gpu_checks() {
     run_tests --suite hardware || failed=1
     if command -v compute-sanitizer >/dev/null && "$bench" --backend cuda --size 4x4x1x1 >/dev/null 2>&1; then
         for tool in memcheck racecheck synccheck; do
-            for program in pipeline orders_and_seams; do
+            for program in pipeline orders_and_sides; do
                 echo "== compute-sanitizer --tool $tool $program"
                 # Some calls fail by design, such as pinning memory that is pinned already.
                 (cd "$root/tests" && compute-sanitizer --tool $tool --report-api-errors no \

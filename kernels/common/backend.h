@@ -38,7 +38,7 @@ typedef struct {
     hadvppm_status (*pin)(void *state, const void *array, size_t bytes);
     hadvppm_status (*unpin)(void *state, const void *array);
 
-    /* NULL unless it runs on a GPU. */
+    /* The rest are NULL unless the back end runs on a GPU. */
     void (*abandon)(void *state); /* the surveyed flow was refused */
     hadvppm_status (*alloc)(void *state, size_t bytes, void **memory);
     hadvppm_status (*free)(void *state, void *memory);
@@ -51,9 +51,6 @@ typedef struct {
         __attribute__((format(printf, 2, 3)));
     void (*copy_with_threads)(void *to, const void *from, size_t bytes, int32_t threads);
 } core_services;
-
-/* Raise the number in a release that changes this file, job.h or grid.h. */
-#define MODULE_VERSION HADVPPM_VERSION " (interface 2)"
 
 /* A GPU module exports one, as hadvppm_gpu_module. Every version begins with its version. */
 typedef struct {

@@ -5,7 +5,7 @@
 #include "common/grid.h"
 #include "hadvppm.h"
 
-/* Each has a grain, which must stay together when threads or batches split the work. */
+/* Each has a work unit, which must stay together when threads or batches split the work. */
 typedef enum {
     HORIZONTAL_STEP,    /* a plane: one layer of one species; with tracers, a whole layer */
     VERTICAL_ADVECTION, /* a column of one species, with its sensitivities */

@@ -8,7 +8,7 @@
 namespace {
 
 // Keeps a launch under HIP's limit of 2^32 threads.
-constexpr size_t MOST_STRIPS = size_t(1) << 23;
+constexpr size_t MOST_GROUPS = size_t(1) << 23;
 constexpr size_t MASS_BYTES = MASSES_PER_SPECIES * sizeof(double);
 
 const KernelSet &callers_kernels() {
@@ -37,42 +37,42 @@ Advection::Advection(const checked_grid &grid, Pipeline &pipeline)
 }
 
 void Advection::shape_sweep(Direction direction, index_range lines, int32_t length) {
-    const int32_t strips = (lines.end - lines.first + STRIP_LINES - 1) / STRIP_LINES;
-    const int32_t faces = grid.periodic[direction] ? SEAM_FACES + length : length - 1;
+    const int32_t groups = (lines.end - lines.first + GROUP_LINES - 1) / GROUP_LINES;
+    const int32_t faces = grid.periodic[direction] ? WRAP_FACES + length : length - 1;
     geometry[direction] =
-        device_array<StripGeometry>(size_t(grid.nz) * strips * faces, "the grid's geometry");
-    on.sweeps[direction] = {lines, strips, length, faces, geometry[direction].get()};
+        device_array<GroupGeometry>(size_t(grid.nz) * groups * faces, "the grid's geometry");
+    on.sweeps[direction] = {lines, groups, length, faces, geometry[direction].get()};
 }
 
 DeviceGrid Advection::swept_grid() const {
     DeviceGrid swept = on;
     for (const Direction direction : {X, Y})
         if (!sweeps_axis(job.flow->order, direction))
-            swept.sweeps[direction].strips = 0;
+            swept.sweeps[direction].groups = 0;
     return swept;
 }
 
-void Advection::survey(const flow_fields &fields, const transport_job &coming,
-                       row_extremes *result) {
+void Advection::scan_flow(const flow_fields &fields, const transport_job &coming,
+                          row_extremes *result) {
     const gpu_stream stream = pipeline.first_stream(coming.where);
     pipeline.timings = {};
     arrays = flow.bring(fields, stream);
-    check(callers_kernels().survey({on, arrays, fields.dt, rows.get()}, stream), "check a flow");
+    check(callers_kernels().scan_flow({on, arrays, fields.dt, rows.get()}, stream), "check a flow");
     flow.timeline().mark(stream, &pipeline.timings.kernels);
-    if (coming.species > 0) // so that the link does not wait for the checks
+    if (coming.species > 0) // so that the first upload does not wait for the checks
         begin_batches(coming);
     flow.finish();
     const size_t count = size_t(grid.ny) * grid.nz;
     std::copy_n(rows.get(), count, result);
     pipeline.timings.bytes_downloaded += count * sizeof *result;
-    surveyed = fields.serial;
+    scanned = fields.serial;
 }
 
 void Advection::begin_batches(const transport_job &next) {
-    const size_t strips = size_t(on.sweeps[X].strips) + on.sweeps[Y].strips;
+    const size_t groups = size_t(on.sweeps[X].groups) + on.sweeps[Y].groups;
     pipeline.begin(next.conc,
-                   {size_t(next.species) * grid.nz, std::max<size_t>(MOST_STRIPS / strips, 1),
-                    grid.plane * sizeof(float), strips * MASSES_PER_SWEEP * sizeof(double),
+                   {size_t(next.species) * grid.nz, std::max<size_t>(MOST_GROUPS / groups, 1),
+                    grid.plane * sizeof(float), groups * MASSES_PER_SWEEP * sizeof(double),
                     MASS_BYTES},
                    next.where);
 }
@@ -80,10 +80,10 @@ void Advection::begin_batches(const transport_job &next) {
 void Advection::make_ready(const transport_job &next) {
     job = next;
     kernels = &callers_kernels();
-    const bool just_surveyed = job.flow_is_new && job.flow->serial == surveyed;
-    if (!just_surveyed)
+    const bool just_scanned = job.flow_is_new && job.flow->serial == scanned;
+    if (!just_scanned)
         pipeline.timings = {};
-    if (job.species == 0 || (just_surveyed && pipeline.has_begun()))
+    if (job.species == 0 || (just_scanned && pipeline.has_begun()))
         return;
     if (!has_geometry()) {
         arrays = flow.bring(*job.flow, pipeline.first_stream(job.where));
@@ -143,7 +143,7 @@ void Advection::queue_kernels(const Batch &batch, gpu_stream stream) {
                                       static_cast<double *>(batch.results)};
     queue_sweeps(arguments, stream);
     if (job.totals)
-        check(kernels->sum_strips(arguments, stream), "sum the boundary mass");
+        check(kernels->sum_groups(arguments, stream), "sum the boundary mass");
 }
 
 void Advection::collect(const Batch &batch) {

@@ -1,4 +1,4 @@
-// The horizontal step, as work for the pipeline. Its grain is a plane.
+// The horizontal step, as work for the pipeline. Its work unit is a plane.
 #pragma once
 
 #include "gpu/device_flow.h"
@@ -7,11 +7,11 @@ class Advection final : BatchWork {
   public:
     Advection(const checked_grid &grid, Pipeline &pipeline);
 
-    void survey(const flow_fields &fields, const transport_job &coming, row_extremes *result);
+    void scan_flow(const flow_fields &fields, const transport_job &coming, row_extremes *result);
     // Does all that may refuse the job, and takes the caller's subnormal mode.
     void make_ready(const transport_job &next);
     void run();
-    // Instead of the next of those, or after a failure.
+    // Cancels the job between the calls above, or cleans up after one of them has failed.
     void abandon(placement where);
 
   private:
@@ -30,11 +30,11 @@ class Advection final : BatchWork {
     DeviceFlow flow;
     DeviceGrid on{};
     DeviceArray<float> lengths;
-    DeviceArray<StripGeometry> geometry[DIRECTIONS];
+    DeviceArray<GroupGeometry> geometry[DIRECTIONS];
     DeviceArray<Layer> layers;
     PinnedArray<Layer> host_layers;
     PinnedArray<row_extremes> rows;
-    uint64_t surveyed = 0, geometry_of = 0; // flows' serial numbers
+    uint64_t scanned = 0, geometry_of = 0; // flows' serial numbers
     const KernelSet *geometry_by = nullptr;
 
     // The job in hand.

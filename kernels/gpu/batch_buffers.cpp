@@ -13,14 +13,14 @@ size_t rounded_up_ratio(size_t a, size_t b) { return (a + b - 1) / b; }
 
 } // namespace
 
-void BatchBuffers::fit(const Grains &wanted, bool on_device) {
-    grains = wanted;
-    grains.bytes = on_device ? 0 : wanted.bytes;
-    if (device_bytes_per_grain() > limit)
+void BatchBuffers::fit(const BatchLayout &wanted, bool on_device) {
+    layout = wanted;
+    layout.bytes = on_device ? 0 : wanted.bytes;
+    if (device_bytes_per_unit() > limit)
         fail(
             HADVPPM_NO_MEMORY,
             "the smallest batch needs %zu bytes of buffers, but device_memory allows %zu; raise it",
-            device_bytes_per_grain(), limit);
+            device_bytes_per_unit(), limit);
     // A shortage may pass. Asking again is slow, so it is done less often while it lasts.
     if (jobs_until_retry > 0 && --jobs_until_retry == 0)
         affordable = limit;
@@ -31,7 +31,7 @@ void BatchBuffers::fit(const Grains &wanted, bool on_device) {
             allocate();
             break;
         } catch (const Failure &failure) {
-            if (failure.status != HADVPPM_NO_MEMORY || slots * batch_grains == 1)
+            if (failure.status != HADVPPM_NO_MEMORY || slots * batch_units == 1)
                 throw;
         }
     }
@@ -42,22 +42,22 @@ void BatchBuffers::fit(const Grains &wanted, bool on_device) {
 }
 
 BatchBuffers::Slot BatchBuffers::slot(size_t n) const {
-    const size_t all = slots * batch_grains, first = n * batch_grains;
+    const size_t all = slots * batch_units, first = n * batch_units;
     // The doubles come first, for their alignment.
-    return {device.get() + all * grains.scratch_bytes + first * grains.bytes,
-            device.get() + first * grains.scratch_bytes,
-            host.get() + all * grains.result_bytes + first * grains.bytes,
-            host.get() + first * grains.result_bytes};
+    return {device.get() + all * layout.scratch_bytes + first * layout.bytes,
+            device.get() + first * layout.scratch_bytes,
+            host.get() + all * layout.result_bytes + first * layout.bytes,
+            host.get() + first * layout.result_bytes};
 }
 
 void BatchBuffers::plan(size_t budget, bool on_device) {
-    const size_t room = std::max<size_t>(budget / device_bytes_per_grain(), 1);
+    const size_t room = std::max<size_t>(budget / device_bytes_per_unit(), 1);
     const size_t batches =
-        std::clamp<size_t>(grains.count * grains.bytes / LEAST_BATCH_BYTES, 1, BATCHES_WANTED);
+        std::clamp<size_t>(layout.count * layout.bytes / LEAST_BATCH_BYTES, 1, BATCHES_WANTED);
     slots = on_device ? 1 : std::min(MOST_SLOTS, room);
-    batch_grains =
-        std::min({rounded_up_ratio(grains.count, batches), room / slots, grains.most_in_batch});
-    slots = std::min(slots, rounded_up_ratio(grains.count, batch_grains));
+    batch_units =
+        std::min({rounded_up_ratio(layout.count, batches), room / slots, layout.most_in_batch});
+    slots = std::min(slots, rounded_up_ratio(layout.count, batch_units));
 }
 
 void BatchBuffers::allocate() {
@@ -67,7 +67,7 @@ void BatchBuffers::allocate() {
         device = device_array<char>(device_need(), "batch buffers");
         device_bytes = device_need();
     }
-    const size_t host_need = slots * batch_grains * (grains.bytes + grains.result_bytes);
+    const size_t host_need = slots * batch_units * (layout.bytes + layout.result_bytes);
     if (host_need > host_bytes) {
         host = PinnedArray<char>();
         host_bytes = 0;

@@ -13,14 +13,14 @@ class DeviceFlow {
     FlowArrays bring(const flow_fields &flow, gpu_stream stream);
     Timeline &timeline() { return chunks[latest].timeline; }
     void finish();
-    // After the pipeline has been drained.
+    // Drops the uploads in flight. The pipeline must have been drained.
     void forget();
 
-    // Done when it returns.
+    // The upload is done when it returns.
     void upload_constants(float *device, const float *values, size_t count);
 
   private:
-    // One buffer is filled while the other crosses the link.
+    // One buffer is filled while the other is uploaded.
     static constexpr size_t CHUNKS = 2;
 
     struct Chunk {

@@ -60,7 +60,7 @@ template <typename Work> Failure on_device(Solver &solver, placement where, Work
         check(solver.device.select(), "select the device");
         work();
     });
-    // Even when the work never began: an earlier call may have left some queued.
+    // An earlier call may have left work queued, even when this one's never began.
     if (outcome.status != HADVPPM_OK && solver.parts)
         clean_up(solver, [&] { solver.parts->advection.abandon(where); });
     return outcome;
@@ -107,10 +107,10 @@ hadvppm_status create(void **state, const checked_grid *grid, const backend_sett
 
 bool takes(const transport_job *job) { return job->op == HORIZONTAL_STEP && !job->tracers; }
 
-hadvppm_status survey(void *state, const flow_fields *flow, const transport_job *job,
-                      row_extremes *rows) {
+hadvppm_status scan_flow(void *state, const flow_fields *flow, const transport_job *job,
+                         row_extremes *rows) {
     return call(state, job->where,
-                [&](OnDevice &parts) { parts.advection.survey(*flow, *job, rows); });
+                [&](OnDevice &parts) { parts.advection.scan_flow(*flow, *job, rows); });
 }
 
 void abandon(void *state) {
@@ -176,12 +176,12 @@ hadvppm_status copy(void *state, const hadvppm_copy *copies, int count) {
 }
 
 const backend *open_module(const core_services *services) {
-    static const backend calls = {create, destroy, takes,   survey,   start,   wait,
-                                  pin,    unpin,   abandon, allocate, release, copy};
+    static const backend calls = {create, destroy, takes,   scan_flow, start,   wait,
+                                  pin,    unpin,   abandon, allocate,  release, copy};
     core = services;
     return &calls;
 }
 
 } // namespace
 
-extern "C" HADVPPM_API const gpu_module hadvppm_gpu_module = {MODULE_VERSION, open_module};
+extern "C" HADVPPM_API const gpu_module hadvppm_gpu_module = {HADVPPM_VERSION, open_module};

@@ -7,18 +7,18 @@ Pipeline::Pipeline(int device, const backend_settings &settings, HostCopier copi
         stream = new_stream();
 }
 
-void Pipeline::begin(void *array, const Grains &of, placement at) {
+void Pipeline::begin(void *array, const BatchLayout &of, placement at) {
     if (begun)
         drain(where);
-    grains = of;
+    layout = of;
     where = at;
     if (where.on_device) {
         check_on_device("conc", array, device);
         on_device = static_cast<char *>(array);
     } else {
-        host = host_array("conc", array, grains.count * grains.bytes);
+        host = host_array("conc", array, layout.count * layout.bytes);
     }
-    buffers.fit(grains, where.on_device);
+    buffers.fit(layout, where.on_device);
     used_slots = no_overlap ? 1 : buffers.slots;
     begun = true;
     upload(0);
@@ -33,7 +33,7 @@ void Pipeline::run(BatchWork &work) {
     compute_and_download(0, work);
 
     size_t turn = 1;
-    for (; turn * buffers.batch_grains < grains.count; turn++) {
+    for (; turn * buffers.batch_units < layout.count; turn++) {
         retire(turn, work);
         upload(turn);
         compute_and_download(turn, work);
@@ -45,15 +45,15 @@ void Pipeline::run(BatchWork &work) {
 void Pipeline::upload(size_t turn) {
     InFlight &slot = in_flight(turn);
     const BatchBuffers::Slot room = buffers.slot(turn % used_slots);
-    const size_t first = turn * buffers.batch_grains, offset = first * grains.bytes;
-    const size_t count = std::min(buffers.batch_grains, grains.count - first);
+    const size_t first = turn * buffers.batch_units, offset = first * layout.bytes;
+    const size_t count = std::min(buffers.batch_units, layout.count - first);
     slot.batch = {first, count, where.on_device ? on_device + offset : room.values, room.scratch,
                   room.results};
     if (where.on_device) {
         slot.timeline.mark(first_stream(where));
         return;
     }
-    const size_t bytes = count * grains.bytes;
+    const size_t bytes = count * layout.bytes;
     slot.transfer = Transfer(host.piece(offset, bytes), room.values, room.staging, copier);
     slot.timeline.mark(up.get());
     slot.transfer.queue_upload(up.get());
@@ -73,7 +73,7 @@ void Pipeline::compute_and_download(size_t turn, BatchWork &work) {
         return;
     slot.transfer.queue_download(stream);
     slot.timeline.mark(stream, &timings.download);
-    timings.bytes_downloaded += slot.batch.count * grains.bytes;
+    timings.bytes_downloaded += slot.batch.count * layout.bytes;
 }
 
 // Waits for the batch in this turn's slot, if it has one, and hands over its results.

@@ -6,17 +6,17 @@
 #include "gpu/runtime/transfer.h"
 
 struct Batch {
-    size_t first, count;    // grains
+    size_t first, count;    // work units
     void *values, *scratch; // on the device
     void *results;          // the kernels write them, and the host reads them
 };
 
 class BatchWork {
   public:
-    // Once for each job. Every batch's kernels follow it.
+    // This comes once for each job, and every batch's kernels follow it.
     virtual void queue_setup(gpu_stream stream) = 0;
     virtual void queue_kernels(const Batch &batch, gpu_stream stream) = 0;
-    // In the array's order, which fixes the order of sums.
+    // Batches are collected in the array's order, which fixes the order of sums.
     virtual void collect(const Batch &batch) = 0;
 
   protected:
@@ -33,10 +33,10 @@ class Pipeline {
     }
 
     // Does all that may refuse a job, and queues the first upload. That only reads the array.
-    void begin(void *array, const Grains &of, placement at);
+    void begin(void *array, const BatchLayout &of, placement at);
     bool has_begun() const { return begun; }
     void run(BatchWork &work);
-    // Instead of run, or after a failure: nothing may touch the array once the call has returned.
+    // Waits for all queued work of a cancelled or failed job, so that none touches the array later.
     void drain(placement at);
 
     void copy(const hadvppm_copy *copies, int count);
@@ -68,7 +68,7 @@ class Pipeline {
     // The job in hand.
     HostArray host{};
     char *on_device = nullptr;
-    Grains grains{};
+    BatchLayout layout{};
     placement where{};
     size_t used_slots = 0;
 };

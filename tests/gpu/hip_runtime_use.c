@@ -4,14 +4,6 @@
 
 #include <stdlib.h>
 
-TEST(a_solver_has_no_more_streams_than_hip_has_queues) {
-    test_case c = make_case(SMALL_CASE);
-    hadvppm_solver *solver = open_tested(&c.step, 1);
-    CHECK(fake_gpu.streams == 4);
-    hadvppm_finalize(solver);
-    free_case(&c);
-}
-
 TEST(host_arrays_are_taken_and_pinned_when_xnack_makes_hip_call_them_device_memory) {
     test_case c = make_case(SIX_PLANES);
     fake_gpu.xnack = true;

@@ -1,5 +1,5 @@
 gpu_programs = backend_programs
-foreach name : ['orders_and_seams', 'pipeline']
+foreach name : ['orders_and_sides', 'pipeline']
   gpu_programs += {name: executable(name, name + '.c', dependencies: [test_support, hadvppm])}
 endforeach
 
@@ -55,7 +55,7 @@ foreach name : ['failures', 'fastest', 'hip_runtime_use', 'runtime_use', 'schedu
     ),
   }
 endforeach
-fake_suite = usual + {'suite': ['fake_gpu', 'double']} # version 0.1 had the second name
+fake_suite = usual + {'suite': 'fake_gpu'}
 
 programs = gpu_programs + watching
 foreach name : gpu_programs.keys() + ['failures', 'fastest', 'runtime_use', 'scheduling']
@@ -68,7 +68,7 @@ foreach name : gpu_programs.keys() + ['failures', 'fastest', 'runtime_use', 'sch
     kwargs: fake_suite,
   )
 endforeach
-foreach name : ['results', 'sweeps', 'orders_and_seams', 'pipeline', 'failures', 'hip_runtime_use']
+foreach name : ['results', 'sweeps', 'orders_and_sides', 'pipeline', 'failures', 'hip_runtime_use']
   test(
     name + ' on the fake GPU as HIP',
     programs[name],

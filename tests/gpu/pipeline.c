@@ -23,7 +23,7 @@ TEST(batches_of_any_size_give_the_same_bits_and_the_same_mass) {
     free_case(&c);
 }
 
-TEST(the_survey_finds_a_bad_wind_in_any_column) {
+TEST(the_scan_of_a_flow_finds_a_bad_wind_in_any_column) {
     test_case c = make_case((recipe){70, 4, 1, 1, .seed = 1});
     const hadvppm_flow flow = flow_of(&c.step);
     hadvppm_solver *solver = open_tested(&c.step, 1);
@@ -48,7 +48,7 @@ TEST(too_little_room_for_one_plane_is_a_refusal) {
     free_case(&c);
 }
 
-TEST(host_arrays_cross_the_link_once_each_way) {
+TEST(host_arrays_are_transferred_once_each_way) {
     test_case c = make_case(MANY_PLANES);
     const size_t field = field_cells(&c.step) * sizeof(float), small = field / 4;
     for (int no_overlap = 0; no_overlap < 2; no_overlap++) {

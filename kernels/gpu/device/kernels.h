@@ -5,28 +5,28 @@
 #include "common/reach.h"
 #include "gpu/runtime/runtime.h"
 
-// A thread walks one line. A strip is this many neighbouring lines of one plane: it sets the width
+// A thread sweeps one line. A group is this many neighbouring lines of one plane: it sets the width
 // of memory accesses, and need not match the hardware's warp or wavefront.
-constexpr int STRIP_LINES = 32;
+constexpr int GROUP_LINES = 32;
 
 enum Direction { X = X_AXIS, Y = Y_AXIS, DIRECTIONS };
 
-// What a sweep needs of face i and cell i of a strip's lines. Every species shares it.
-struct StripGeometry {
-    float courant[STRIP_LINES], face_area[STRIP_LINES], inv_area[STRIP_LINES];
+// What a sweep needs of face i and cell i of a group's lines. Every species shares it.
+struct GroupGeometry {
+    float courant[GROUP_LINES], face_area[GROUP_LINES], inv_area[GROUP_LINES];
 };
 
 // A periodic line's geometry begins with copies of its last faces.
-constexpr int SEAM_FACES = STENCIL_REACH;
+constexpr int WRAP_FACES = STENCIL_REACH;
 
 struct SweepShape {
     index_range lines;
-    int32_t strips;          // in a plane; 0 if the flow does not sweep this way
+    int32_t groups;          // in a plane; 0 if the flow does not sweep this way
     int32_t cells, faces;    // in a line
-    StripGeometry *geometry; // [nz][strips][faces]
+    GroupGeometry *geometry; // [nz][groups][faces]
 };
 
-// In and out at a line's low end, then at its high end.
+// A sweep's masses are in and out at a line's low end, and then at its high end.
 constexpr int MASSES_PER_SWEEP = 2 * MASSES_PER_SIDE;
 
 struct Layer {
@@ -57,23 +57,23 @@ struct BatchArguments {
     DeviceGrid on;
     float *conc;
     int32_t first_layer, planes;
-    double *strip_mass; // [planes][x strips, then y strips][MASSES_PER_SWEEP]
+    double *group_mass; // [planes][x groups, then y groups][MASSES_PER_SWEEP]
     double *plane_mass; // [planes][MASSES_PER_SPECIES]
 };
 
-// Some more sub-steps in one direction, for the layers that have any left. Those come first.
+// A launch takes further sub-steps in one direction, in the layers that have any left.
 struct SweepArguments : BatchArguments {
     int32_t done, most; // sub-steps
     unsigned blocks_per_layer;
 };
 
 struct KernelSet {
-    // Onto the current device. It fails if the module has no code for that.
+    // Loads the kernels onto the current device. It fails if the module has no code for that card.
     gpu_error (*load)();
-    gpu_error (*survey)(const FlowArguments &, gpu_stream);
+    gpu_error (*scan_flow)(const FlowArguments &, gpu_stream);
     gpu_error (*load_geometry)(const FlowArguments &, gpu_stream);
     gpu_error (*sweep)(SweepArguments, Direction, int32_t layers, gpu_stream);
-    gpu_error (*sum_strips)(const BatchArguments &, gpu_stream);
+    gpu_error (*sum_groups)(const BatchArguments &, gpu_stream);
 };
 
 // kernels.cu is compiled once in each subnormal mode.

@@ -18,7 +18,7 @@ struct Table {
     std::map<char *, Entry> by_end;
 };
 
-// Never destroyed: a host may finalise a solver from an exit handler.
+// The table is never destroyed: a host may finalise a solver from an exit handler.
 Table &table() {
     static Table *const one = new Table;
     return *one;
@@ -45,8 +45,8 @@ bool may_be_pageable(const char *address) {
     return type == MemoryKind::PAGEABLE || type == MemoryKind::UNTOLD;
 }
 
-// Null where the host has pinned some of it. HIP does not document registering twice, so ask.
-std::shared_ptr<Registration> register_gap(const Stretch &gap) {
+// Gives null where the host has pinned some of it. HIP does not document registering twice, so ask.
+std::shared_ptr<Registration> register_gap(const HostRange &gap) {
     if (!may_be_pageable(gap.begin) || !may_be_pageable(gap.begin + gap.bytes - 1))
         return nullptr;
     auto made = std::make_shared<Registration>();
@@ -72,13 +72,13 @@ Pin pin_array(const void *array, size_t bytes) {
     const char *first_page = static_cast<const char *>(array) + head;
     const std::lock_guard<std::recursive_mutex> lock(table().mutex);
     Pin pin;
-    for (const Stretch &stretch : split_at_registrations(first_page, (bytes - head) / page * page))
-        pin.push_back(stretch.ours ? stretch.registration : register_gap(stretch));
+    for (const HostRange &range : split_at_registrations(first_page, (bytes - head) / page * page))
+        pin.push_back(range.ours ? range.registration : register_gap(range));
     return pin;
 }
 
-std::vector<Stretch> split_at_registrations(const void *array, size_t bytes) {
-    std::vector<Stretch> stretches;
+std::vector<HostRange> split_at_registrations(const void *array, size_t bytes) {
+    std::vector<HostRange> ranges;
     const std::lock_guard<std::recursive_mutex> lock(table().mutex);
     char *next = static_cast<char *>(const_cast<void *>(array)), *const end = next + bytes;
     auto entry = table().by_end.upper_bound(next);
@@ -86,9 +86,9 @@ std::vector<Stretch> split_at_registrations(const void *array, size_t bytes) {
         const bool more = entry != table().by_end.end();
         const bool ours = more && entry->second.begin <= next;
         char *stop = std::min(end, !more ? end : ours ? entry->first : entry->second.begin);
-        stretches.push_back(
+        ranges.push_back(
             {next, size_t(stop - next), ours, ours ? (entry++)->second.owner.lock() : nullptr});
         next = stop;
     }
-    return stretches;
+    return ranges;
 }

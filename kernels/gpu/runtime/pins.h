@@ -14,11 +14,11 @@ using Pin = std::vector<std::shared_ptr<Registration>>;
 Pin pin_array(const void *array, size_t bytes);
 
 // Part of an array, with no edge of one of our registrations inside it.
-struct Stretch {
+struct HostRange {
     char *begin;
     size_t bytes;
     bool ours;
     std::shared_ptr<Registration> registration; // null if not ours, or ours but on its way out
 };
 
-std::vector<Stretch> split_at_registrations(const void *array, size_t bytes);
+std::vector<HostRange> split_at_registrations(const void *array, size_t bytes);

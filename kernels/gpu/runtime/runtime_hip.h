@@ -14,14 +14,14 @@ constexpr int HARDWARE_QUEUES = 4;
 
 using DeviceProperties = hipDeviceProp_t;
 
-// Coherent, as kernels write their small results there.
+// The memory is coherent, as kernels write their small results there.
 inline hipError_t allocate_pinned(void **memory, size_t bytes) {
     return hipHostMalloc(memory, bytes, hipHostMallocCoherent);
 }
 
 inline hipError_t free_pinned(void *memory) { return hipHostFree(memory); }
 
-// A device has only one, so its number stands for it.
+// A device has only one context, so its number stands for it.
 using Context = int;
 
 inline hipError_t get_context(Context *context) { return hipGetDevice(context); }

@@ -6,7 +6,8 @@
 
 namespace {
 
-// False if the runtime refuses it for crossing the edge of a registration or an allocation.
+// Gives false if the runtime refuses the copy for crossing the edge of a registration or an
+// allocation.
 bool try_copy(void *to, const void *from, size_t bytes, gpu_stream stream, const char *action) {
     const gpu_error error = hidden_from_host(queue_copy(to, from, bytes, stream));
     if (error != GPU(ErrorInvalidValue))
@@ -14,7 +15,7 @@ bool try_copy(void *to, const void *from, size_t bytes, gpu_stream stream, const
     return error == GPU(Success);
 }
 
-// For the edges of the host's own registrations, as the runtime does not say where they are.
+// This crosses the edges of the host's own registrations, which the runtime does not reveal.
 void copy_through_buffer(char *to, const char *from, size_t bytes, gpu_stream stream) {
     const PinnedArray<char> buffer = pinned_array<char>(bytes, "a copy");
     const auto move = [&](char *target, const char *source, const char *callers) {
@@ -61,19 +62,19 @@ void check_on_device(const char *name, const void *array, int device) {
 
 Transfer::Transfer(const HostArray &piece, void *device, void *buffer, HostCopier copy)
     : copy(copy) {
-    for (Stretch &stretch : split_at_registrations(piece.begin, piece.bytes)) {
-        const ptrdiff_t offset = stretch.begin - piece.begin;
-        const bool direct = stretch.ours ? bool(stretch.registration) : piece.pinned_by_host;
+    for (HostRange &range : split_at_registrations(piece.begin, piece.bytes)) {
+        const ptrdiff_t offset = range.begin - piece.begin;
+        const bool direct = range.ours ? bool(range.registration) : piece.pinned_by_host;
         char *staged = static_cast<char *>(buffer) + offset;
         if (!direct)
-            copy(staged, stretch.begin, stretch.bytes);
-        parts.push_back({std::move(stretch), static_cast<char *>(device) + offset, staged, direct});
+            copy(staged, range.begin, range.bytes);
+        parts.push_back({std::move(range), static_cast<char *>(device) + offset, staged, direct});
     }
 }
 
 void Transfer::queue_upload(gpu_stream stream) {
     for (Part &part : parts) {
-        const Stretch &host = part.host;
+        const HostRange &host = part.host;
         if (part.direct && try_copy(part.device, host.begin, host.bytes, stream, "upload an array"))
             continue;
         if (std::exchange(part.direct, false)) // it spans two of the host's own registrations
@@ -97,9 +98,9 @@ void Transfer::empty_buffer() const {
 
 void queue_bare_copy(const hadvppm_copy &copy, gpu_stream stream) {
     const char *from = static_cast<const char *>(copy.from);
-    for (const Stretch &target : split_at_registrations(copy.to, copy.bytes)) {
+    for (const HostRange &target : split_at_registrations(copy.to, copy.bytes)) {
         char *to = target.begin;
-        for (const Stretch &source : split_at_registrations(from, target.bytes)) {
+        for (const HostRange &source : split_at_registrations(from, target.bytes)) {
             if (!try_copy(to, from, source.bytes, stream, "copy"))
                 copy_through_buffer(to, from, source.bytes, stream);
             to += source.bytes;

@@ -1,5 +1,5 @@
-// Moves the caller's arrays over the link: directly where they are pinned, and through a pinned
-// buffer of ours where they are not.
+// Transfers the caller's arrays to and from the device: directly where they are pinned, and through
+// a pinned buffer of ours where they are not.
 #pragma once
 
 #include "common/backend.h"
@@ -34,18 +34,18 @@ void check_on_device(const char *name, const void *array, int device);
 class Transfer {
   public:
     Transfer() = default;
-    // Fills the buffer, so that the time of the upload is the link's alone. The buffer is as large
-    // as the piece, and is this transfer's until it has finished.
+    // Fills the buffer, which is as large as the piece, and is this transfer's until it has
+    // finished.
     Transfer(const HostArray &piece, void *device, void *buffer, HostCopier copy);
 
     void queue_upload(gpu_stream stream);
     void queue_download(gpu_stream stream) const;
-    // After the download has finished.
+    // Copies the staged parts to the array, once the download has finished.
     void empty_buffer() const;
 
   private:
     struct Part {
-        Stretch host;
+        HostRange host;
         char *device, *buffer;
         bool direct;
     };

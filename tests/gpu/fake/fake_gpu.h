@@ -87,8 +87,8 @@ typedef struct {
     long allocations;  /* ever */
     long live_objects; /* memory, registrations, streams and events */
     long registrations, queued_work, most_queued_kernels, queued_kernels;
-    size_t pageable_bytes, registered_bytes, link_bytes; /* copied, by kind of host memory */
-    long streams, launches, waits;
+    size_t pageable_bytes, registered_bytes, transferred_bytes; /* copied, by kind of host memory */
+    long launches;
     long late_long_blocks; /* that pass more barriers than the working block before them */
     unsigned contexts;     /* a bit for each device */
 } fake_gpu_state;

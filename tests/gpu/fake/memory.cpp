@@ -198,7 +198,7 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, int, cudaS
         if (crosses_an_edge(to, bytes) || crosses_an_edge(from, bytes))
             return cudaErrorInvalidValue;
         const Region *host = target && target->kind == DEVICE ? source : target;
-        fake_gpu.link_bytes += !host || host->kind != DEVICE ? bytes : 0;
+        fake_gpu.transferred_bytes += !host || host->kind != DEVICE ? bytes : 0;
         fake_gpu.registered_bytes += host && host->kind == REGISTERED ? bytes : 0;
         const bool pageable = !target || !source;
         queue_work(stream, [=] {

@@ -104,7 +104,6 @@ void fake_gpu_hold_work(bool hold) {
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned) {
     return runtime_call([&] {
         *stream = new FakeStream;
-        fake_gpu.streams++;
         fake_gpu.live_objects++;
         return cudaSuccess;
     });
@@ -115,14 +114,12 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
         finish_stream(stream);
         queues.erase(std::find(queues.begin(), queues.end(), stream->queue));
         delete stream;
-        fake_gpu.streams--;
     });
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     wait_while_held();
     return runtime_call([&] {
-        fake_gpu.waits++;
         finish_stream(stream);
         return cudaSuccess;
     });
@@ -160,7 +157,6 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
     wait_while_held();
     return runtime_call([&] {
-        fake_gpu.waits++;
         wait_for(event->mark);
         return cudaSuccess;
     });

@@ -1,4 +1,4 @@
 /* A module that a later release might leave behind. */
 #include "common/backend.h"
 
-HADVPPM_API const gpu_module hadvppm_gpu_module = {"99.0.0 (interface 7)", NULL};
+HADVPPM_API const gpu_module hadvppm_gpu_module = {"99.0.0", NULL};

@@ -31,7 +31,7 @@ TEST(every_order_with_any_sides_equals_scalar_on_host_and_device_arrays) {
     }
 }
 
-TEST(a_seam_may_fall_anywhere_in_a_tile_in_both_subnormal_modes) {
+TEST(the_periodic_wrap_may_fall_anywhere_in_a_tile_in_both_subnormal_modes) {
     for (int32_t cells = 4; cells < 68; cells++) {
         const recipe how = {cells, 71 - cells, 1, 1, .tiny = cells % 3 == 0, .flush = cells % 2};
         test_case c = case_with(how, HADVPPM_ORDER_XY, PERIODIC_X | PERIODIC_Y);
@@ -68,7 +68,7 @@ TEST(a_prepared_flow_keeps_its_order_among_steps_of_every_other) {
     free_case(&kept);
 }
 
-TEST(a_wind_that_is_not_swept_does_not_cross_the_link) {
+TEST(a_wind_that_is_not_swept_is_not_uploaded) {
     const recipe gathered = {40, 36, 1, 1, .seed = 1},
                  in_chunks = {300, 230, 1, 1, .most_substeps = 1};
     for (int large = 0; large < 2; large++) {

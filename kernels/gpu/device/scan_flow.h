@@ -1,4 +1,4 @@
-// Finds the extremes of a flow's rows, by which the core checks it.
+// Finds the least and greatest values in each row of a flow, by which the core checks it.
 #pragma once
 
 #include "gpu/device/kernels.h"
@@ -6,33 +6,33 @@
 
 namespace SUBNORMAL_MODE {
 
-constexpr int SURVEY_THREADS = 64;
+constexpr int SCAN_THREADS = 64;
 
-KERNEL_INLINE int32_t fastest_of_mine(const float *row, index_range columns) {
+KERNEL_INLINE int32_t threads_fastest(const float *row, index_range columns) {
     int32_t most = 0;
-    for (int32_t i = columns.first + int32_t(threadIdx.x); i < columns.end; i += SURVEY_THREADS)
+    for (int32_t i = columns.first + int32_t(threadIdx.x); i < columns.end; i += SCAN_THREADS)
         most = max(most, bits_of(row[i]) & INT32_MAX);
     return most;
 }
 
 // A block takes a row at a time.
-__global__ void __launch_bounds__(SURVEY_THREADS) survey_rows(const FlowArguments a) {
-    __shared__ row_extremes found[SURVEY_THREADS];
+__global__ void __launch_bounds__(SCAN_THREADS) scan_rows(const FlowArguments a) {
+    __shared__ row_extremes found[SCAN_THREADS];
     const checked_grid *grid = &a.on.grid;
     for (size_t row = blockIdx.x; row < size_t(grid->ny) * grid->nz; row += gridDim.x) {
         const int32_t j = int32_t(row % grid->ny);
         const size_t offset = row * grid->nx;
-        row_extremes mine = {a.flow.u ? fastest_of_mine(a.flow.u + offset, u_read(grid, j)) : 0,
-                             a.flow.v ? fastest_of_mine(a.flow.v + offset, v_read(grid, j)) : 0,
+        row_extremes mine = {a.flow.u ? threads_fastest(a.flow.u + offset, u_read(grid, j)) : 0,
+                             a.flow.v ? threads_fastest(a.flow.v + offset, v_read(grid, j)) : 0,
                              INT32_MAX, INT32_MIN};
         const index_range cells = cells_read(grid, j);
-        for (int32_t i = cells.first + int32_t(threadIdx.x); i < cells.end; i += SURVEY_THREADS) {
+        for (int32_t i = cells.first + int32_t(threadIdx.x); i < cells.end; i += SCAN_THREADS) {
             const int32_t depth = bits_of(a.flow.depth[offset + i]);
             mine.least_depth = min(mine.least_depth, depth);
             mine.greatest_depth = max(mine.greatest_depth, depth);
         }
         // A barrier always lies between the reading of a slot and the next row's writing of it.
-        for (unsigned half = SURVEY_THREADS / 2; half > 0; half /= 2) {
+        for (unsigned half = SCAN_THREADS / 2; half > 0; half /= 2) {
             if (threadIdx.x >= half && threadIdx.x < 2 * half)
                 found[threadIdx.x] = mine;
             __syncthreads();

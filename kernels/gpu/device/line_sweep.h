@@ -1,5 +1,7 @@
-// One thread's walk along one line. A sub-step takes in a cell and gives out the new value of the
-// cell LAG behind it, so sub-steps chain in registers, in place, on a line of any length.
+// One thread sweeps one line, as a software pipeline. A sub-step takes in cell t and gives out the
+// new value of cell t - LAG, so sub-steps chain in registers, in place, on a line of any length:
+//
+//   cell t    slope at t - 1    face value at t - 2    flux and new value at t - 3
 #pragma once
 
 #include "gpu/device/kernels.h"
@@ -12,7 +14,7 @@ namespace SUBNORMAL_MODE {
 constexpr int LAG = STENCIL_REACH;
 
 struct Line {
-    const StripGeometry *geometry;
+    const GroupGeometry *geometry;
     int lane;
     int32_t cells;
     float size, end_map[2]; // the map scale of the first and the last inner cell
@@ -41,7 +43,7 @@ KERNEL_INLINE float advance(Substep &was, const Line &line, int32_t t, float c0)
         e2 = END_FACE_VALUE(face, n - 2 - face, was.c2, was.c1);
     float result = was.c3, transport = 0;
     if (!near_ends || (i >= 0 && i <= n - 2)) {
-        const StripGeometry &g = line.geometry[i];
+        const GroupGeometry &g = line.geometry[i];
         const float x = __ldg(&g.courant[line.lane]);
         const parabola p = limited(upwind(lanes_backward(x), was.c3, was.c2, was.e4, was.e3, e2));
         transport = __ldg(&g.face_area[line.lane]) * flux(p, x);
@@ -72,18 +74,18 @@ KERNEL_INLINE Line from_cell(Line line, int32_t t) {
 
 // Takes in cells first to end - 1 from values, and leaves there what comes out.
 template <bool periodic, int substeps>
-KERNEL_INLINE void walk(Substep (&chain)[substeps], const Line &line, float *values, int32_t first,
-                        int32_t end) {
-    const int32_t plain_first = substeps * LAG + 1;
-    const int32_t plain_end = periodic ? end : min(end, line.cells - 1);
+KERNEL_INLINE void sweep_segment(Substep (&chain)[substeps], const Line &line, float *values,
+                                 int32_t first, int32_t end) {
+    const int32_t interior_first = substeps * LAG + 1;
+    const int32_t interior_end = periodic ? end : min(end, line.cells - 1);
     for (int32_t t = first; t < end;) {
-        if (!periodic && (t < plain_first || t >= plain_end)) {
+        if (!periodic && (t < interior_first || t >= interior_end)) {
             values[t - first] = advance_all<true>(chain, line, t, values[t - first]);
             t++;
             continue;
         }
 #pragma unroll 4
-        for (Line rest = from_cell(line, t); t < plain_end; t++, rest.geometry++)
+        for (Line rest = from_cell(line, t); t < interior_end; t++, rest.geometry++)
             values[t - first] = advance_all<false>(chain, rest, 0, values[t - first]);
     }
 }

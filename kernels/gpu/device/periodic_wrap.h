@@ -1,13 +1,14 @@
-// Where a periodic line's last cell meets its first. The walk starts LAG cells before the seam, and
-// ends LAG cells after it, by when it has overwritten those.
+// A periodic line wraps from its last cell to its first. The sweep starts LAG cells before the wrap
+// and ends LAG cells after it, so it keeps a copy of the first cells, which it has overwritten by
+// then.
 #pragma once
 
-#include "gpu/device/line_walk.h"
+#include "gpu/device/line_sweep.h"
 #include "gpu/device/tile.h"
 
 namespace SUBNORMAL_MODE {
 
-static_assert(SEAM_FACES == LAG, "the walk reads the geometry that far behind cell 0");
+static_assert(WRAP_FACES == LAG, "the sweep reads the geometry that far behind cell 0");
 
 struct FirstCells {
     float values[LAG];
@@ -15,9 +16,9 @@ struct FirstCells {
 
 // Leaves the sub-step ready for cell 0.
 template <Direction direction>
-KERNEL_INLINE FirstCells walk_to_seam(Substep &was, const Strip &strip, const Line &line) {
-    const size_t step = direction == X ? 1 : strip.nx;
-    const float *cells = strip.origin + line.lane * (direction == X ? strip.nx : 1);
+KERNEL_INLINE FirstCells sweep_up_to_wrap(Substep &was, const LineGroup &group, const Line &line) {
+    const size_t step = direction == X ? 1 : group.nx;
+    const float *cells = group.origin + line.lane * (direction == X ? group.nx : 1);
     FirstCells kept;
 #pragma unroll
     for (int k = 0; k < LAG; k++) {
@@ -28,7 +29,7 @@ KERNEL_INLINE FirstCells walk_to_seam(Substep &was, const Strip &strip, const Li
     return kept;
 }
 
-// Puts them after the last cell, in a tile's line that begins at cell `first`.
+// Puts the kept cells after the last cell, in a tile's line that begins at cell `first`.
 KERNEL_INLINE void append(const FirstCells &kept, const Line &line, float *values, int32_t first) {
 #pragma unroll
     for (int k = 0; k < LAG; k++)
