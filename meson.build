@@ -1,7 +1,7 @@
 project(
   'hadvppm',
   'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
   default_options: [
@@ -72,6 +72,7 @@ if wheel
 endif
 
 subdir('kernels')
+subdir('kernels/chemistry')
 subdir('libhadvppm')
 subdir('kernels/gpu')
 subdir('libhadvppm/hadvppm')

@@ -1,5 +1,6 @@
 #include "columns.h"
 
+#include "arrays.h"
 #include "common/sized.h"
 #include "cpu/threads.h"
 
@@ -146,6 +147,38 @@ static hadvppm_status read_sensitivities(hadvppm_sensitivities *ours,
                                 fields);
 }
 
+static hadvppm_status check_arrays(const hadvppm_solver *solver, const transport_job *job) {
+    const column_inputs *in = job->columns;
+    const bool diffusion = job->op == DIFFUSION;
+    const size_t plane = solver->grid.plane, cells = plane * solver->grid.nz;
+    const size_t species = (size_t)job->species, sensitivities = species * in->sensitivities.count;
+    const named_array arrays[] = {
+        NAMED_ARRAY("conc", job->conc, species * cells, WRITTEN),
+        NAMED_ARRAY("sensitivities->values", in->sensitivities.values, sensitivities * cells,
+                    WRITTEN),
+        diffusion ? NAMED_ARRAY("deposition->mass", job->totals, species, WRITTEN)
+                  : NAMED_ARRAY("top_mass", job->totals, 2 * species, WRITTEN),
+        NAMED_ARRAY("deposition->field", in->deposition.field, in->deposition.planes * plane,
+                    WRITTEN),
+        NAMED_ARRAY("deposition->velocity", in->deposition.velocity, species * plane, READ),
+        NAMED_ARRAY("deposition->plane", in->deposition.plane, in->deposition.field ? species : 0,
+                    READ),
+        NAMED_ARRAY("skip", diffusion ? in->mixing.skip : in->flow.skip, plane, READ),
+        NAMED_ARRAY("depth", diffusion ? in->mixing.depth : in->flow.depth, cells, READ),
+        NAMED_ARRAY("entrainment", in->flow.entrainment, cells, READ),
+        NAMED_ARRAY("dilution", in->flow.dilution, cells, READ),
+        NAMED_ARRAY("above", in->above, species * plane, READ),
+        NAMED_ARRAY("sensitivities->above", in->sensitivities.above,
+                    diffusion ? 0 : sensitivities * plane, READ),
+        NAMED_ARRAY("pressure", in->mixing.pressure, cells, READ),
+        NAMED_ARRAY("temperature", in->mixing.temperature, cells, READ),
+        NAMED_ARRAY("kx", in->mixing.kx, cells, READ),
+        NAMED_ARRAY("ky", in->mixing.ky, cells, READ),
+        NAMED_ARRAY("kz", in->mixing.kz, cells - plane, READ),
+    };
+    return hadvppm_check_arrays(solver, job, arrays, sizeof arrays / sizeof *arrays);
+}
+
 static hadvppm_status reserve_planes(hadvppm_solver *solver) {
     const size_t columns = solver->grid.plane;
     if (!solver->column_roles)
@@ -170,6 +203,7 @@ hadvppm_status hadvppm_run_column_job(hadvppm_solver *solver, transport_job job,
     if (!(in.dt > 0 && in.dt <= 1e9f))
         return hadvppm_fail(HADVPPM_BAD_FLOW, "dt is %g; it must be finite and positive, up to 1e9",
                             in.dt);
+    RETURN_ON_FAILURE(check_arrays(solver, &job));
     RETURN_ON_FAILURE(reserve_planes(solver));
     in.roles = solver->column_roles;
     in.substeps = solver->column_substeps;

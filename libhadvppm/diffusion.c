@@ -78,13 +78,20 @@ static hadvppm_status read_deposition(hadvppm_deposition *ours,
     RETURN_ON_FAILURE(READ_SIZED(hadvppm_deposition, mass, ours, deposition));
     if (species > 0)
         REQUIRE_POINTER(deposition->velocity);
+    if (ours->planes < 0 || ours->reserved)
+        return hadvppm_fail(
+            HADVPPM_BAD_ARGUMENT,
+            "deposition->planes cannot be negative, and its reserved field must be 0");
+    const int32_t planes = ours->planes ? ours->planes : INT32_MAX;
     for (int32_t s = 0; deposition->field && s < species; s++) {
         REQUIRE_POINTER(deposition->plane);
-        if (deposition->plane[s] < -1)
+        if (deposition->plane[s] < -1 || deposition->plane[s] >= planes)
             return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
                                 "deposition->plane of species %d (from 0) is %d; use a plane of "
                                 "the field, or -1 for none",
                                 s, deposition->plane[s]);
+        if (deposition->plane[s] >= ours->planes)
+            ours->planes = deposition->plane[s] + 1;
     }
     return HADVPPM_OK;
 }

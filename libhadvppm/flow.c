@@ -152,7 +152,7 @@ static hadvppm_status check_layers(hadvppm_solver *solver, const int32_t *subste
 }
 
 static hadvppm_status check_fields(const hadvppm_flow *flow, int32_t layers) {
-    if (flow->order < HADVPPM_ORDER_XY || flow->order > HADVPPM_ORDER_ALTERNATING)
+    if (flow->order < HADVPPM_ORDER_DEFAULT || flow->order > HADVPPM_ORDER_XY)
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "order is %d; it must be a HADVPPM_ORDER_ value",
                             flow->order);
     if (flow->reserved)
@@ -172,22 +172,29 @@ static hadvppm_status check_fields(const hadvppm_flow *flow, int32_t layers) {
     return HADVPPM_OK;
 }
 
+hadvppm_status hadvppm_read_flow(const checked_grid *grid, const hadvppm_flow *given,
+                                 hadvppm_flow *flow) {
+    RETURN_ON_FAILURE(READ_SIZED(hadvppm_flow, depth, flow, given));
+    RETURN_ON_FAILURE(check_fields(flow, grid->nz));
+    flow->order = order_taken(flow->order, !flow->substeps, grid->camx_rules);
+    flow->u = sweeps_axis(flow->order, X_AXIS) ? flow->u : NULL;
+    flow->v = sweeps_axis(flow->order, Y_AXIS) ? flow->v : NULL;
+    return HADVPPM_OK;
+}
+
 hadvppm_status hadvppm_accept_flow(hadvppm_solver *solver, const open_backend *worker,
                                    const hadvppm_flow *flow, const transport_job *job) {
-    hadvppm_flow f;
-    RETURN_ON_FAILURE(READ_SIZED(hadvppm_flow, depth, &f, flow));
-    RETURN_ON_FAILURE(check_fields(&f, solver->grid.nz));
     solver->given = (flow_fields){.serial = ++solver->flows_seen,
-                                  .dt = f.dt,
+                                  .dt = flow->dt,
                                   .substeps = solver->given.substeps,
-                                  .u = sweeps_axis(f.order, X_AXIS) ? f.u : NULL,
-                                  .v = sweeps_axis(f.order, Y_AXIS) ? f.v : NULL,
-                                  .depth = f.depth,
+                                  .u = flow->u,
+                                  .v = flow->v,
+                                  .depth = flow->depth,
                                   .on_device = job->where.on_device,
-                                  .order = f.order};
+                                  .order = flow->order};
     RETURN_ON_FAILURE(note_status(
         solver, worker->calls->survey(worker->state, &solver->given, job, solver->rows)));
-    const hadvppm_status status = check_layers(solver, f.substeps);
+    const hadvppm_status status = check_layers(solver, flow->substeps);
     if (status != HADVPPM_OK && is_gpu(worker))
         worker->calls->abandon(worker->state);
     return status;

@@ -3,7 +3,12 @@
 
 #include "solver.h"
 
-/* Checks a flow into solver->given, and settles its sub-step counts. The worker surveys it. */
+/* Copies the caller's struct, with the order that it takes, and NULL for a wind that is not swept.
+ */
+hadvppm_status hadvppm_read_flow(const checked_grid *grid, const hadvppm_flow *given,
+                                 hadvppm_flow *flow);
+
+/* Checks that copy into solver->given, and settles its sub-step counts. The worker surveys it. */
 hadvppm_status hadvppm_accept_flow(hadvppm_solver *solver, const open_backend *worker,
                                    const hadvppm_flow *flow, const transport_job *job);
 

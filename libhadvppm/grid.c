@@ -88,7 +88,7 @@ static hadvppm_status copy_lengths(checked_grid *grid, const hadvppm_grid *given
 }
 
 hadvppm_status hadvppm_copy_grid(checked_grid *grid, const hadvppm_grid *given,
-                                 int32_t mass_map_power) {
+                                 const hadvppm_options *options) {
     hadvppm_grid g;
     RETURN_ON_FAILURE(READ_SIZED(hadvppm_grid, map_scale, &g, given));
     RETURN_ON_FAILURE(check_shape(&g));
@@ -109,7 +109,8 @@ hadvppm_status hadvppm_copy_grid(checked_grid *grid, const hadvppm_grid *given,
         .owned_columns = owned(&g, g.nx, WEST),
         .origin = {g.origin[0], g.origin[1]},
         .dy = g.dy,
-        .mass_map_power = mass_map_power,
+        .mass_map_power = options->mass_map_power,
+        .camx_rules = options->flags & HADVPPM_CAMX_RULES || options->mass_map_power,
     };
     return copy_lengths(grid, &g);
 }

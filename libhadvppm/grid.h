@@ -5,7 +5,7 @@
 
 /* Checks the caller's grid and copies it. Release it even after a failure. */
 hadvppm_status hadvppm_copy_grid(checked_grid *grid, const hadvppm_grid *given,
-                                 int32_t mass_map_power);
+                                 const hadvppm_options *options);
 void hadvppm_release_grid(checked_grid *grid);
 
 #endif

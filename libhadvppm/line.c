@@ -1,4 +1,5 @@
 /* The line solver's entry points. */
+#include "arrays.h"
 #include "backend_choice.h"
 #include "common/fp_state.h"
 
@@ -12,6 +13,11 @@ static inline hadvppm_status run_line(line_solver *line, int32_t n, float dt, fl
     REQUIRE_POINTER(flux);
     if (n < 4)
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "n is %d; a line needs at least 4 cells", n);
+    const named_array arrays[] = {
+        NAMED_ARRAY("conc", conc, n, WRITTEN), NAMED_ARRAY("flux", flux, n - 1, WRITTEN),
+        NAMED_ARRAY("wind", wind, n - 1, READ), NAMED_ARRAY("inv_area", inv_area, n, READ),
+        NAMED_ARRAY("face_area", face_area, n - 1, READ)};
+    RETURN_ON_FAILURE(refuse_overlap(arrays, sizeof arrays / sizeof *arrays));
     const fp_state caller = fp_enter();
     line(n, dt, size, conc, wind, inv_area, face_area, flux);
     fp_set(caller);

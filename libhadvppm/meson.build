@@ -1,4 +1,6 @@
-core_sources = kernel_sources + files(
+subdir('transport')
+core_sources = kernel_sources + chemistry_sources + transport_sources + files(
+  'arrays.c',
   'backend_choice.c',
   'columns.c',
   'device_memory.c',
@@ -25,7 +27,7 @@ core = static_library(
   gnu_symbol_visibility: 'hidden',
   pic: true,
 )
-objects = [core.extract_all_objects(recursive: false)]
+objects = [core.extract_all_objects(recursive: false)] + chemistry_objects
 foreach name, kernels : vector_kernels
   objects += kernels.extract_all_objects(recursive: false)
 endforeach
@@ -89,7 +91,7 @@ endif
 install_headers('include/hadvppm.h')
 pkgconfig.generate(
   name: 'hadvppm',
-  description: 'Horizontal advection (PPM) with the same bits as CAMx',
+  description: 'Advection (PPM) and diffusion for any model, and with the same bits as CAMx',
   libraries: ['-L${libdir}', '-Wl,-rpath,${libdir}', '-lhadvppm'],
   libraries_private: static_link_libraries,
 )

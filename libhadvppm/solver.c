@@ -26,7 +26,8 @@ static hadvppm_status read_options(hadvppm_options *options, const hadvppm_optio
     if (options->node_rank < 0)
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "node_rank is %d; it cannot be negative",
                             options->node_rank);
-    if (options->flags & ~(HADVPPM_NO_OVERLAP | HADVPPM_SCRATCH_HALOS | HADVPPM_WIDE_TALLIES))
+    if (options->flags &
+        ~(HADVPPM_NO_OVERLAP | HADVPPM_SCRATCH_HALOS | HADVPPM_WIDE_TALLIES | HADVPPM_CAMX_RULES))
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "flags is %d, which holds an unknown flag",
                             options->flags);
     return HADVPPM_OK;
@@ -36,7 +37,7 @@ static hadvppm_status set_up(hadvppm_solver *solver, const hadvppm_grid *grid,
                              const hadvppm_options *given) {
     hadvppm_options options;
     RETURN_ON_FAILURE(read_options(&options, given));
-    RETURN_ON_FAILURE(hadvppm_copy_grid(&solver->grid, grid, options.mass_map_power));
+    RETURN_ON_FAILURE(hadvppm_copy_grid(&solver->grid, grid, &options));
     solver->wide_tallies = options.flags & HADVPPM_WIDE_TALLIES;
     const size_t layers = (size_t)solver->grid.nz;
     solver->rows = malloc(layers * solver->grid.ny * sizeof *solver->rows);

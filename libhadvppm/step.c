@@ -1,4 +1,5 @@
 /* The horizontal step's calls. */
+#include "arrays.h"
 #include "flow.h"
 #include "guarded.h"
 #include "job.h"
@@ -16,13 +17,44 @@ static transport_job step_of(float *conc, int32_t species, double *boundary_mass
                            .where = where};
 }
 
+/* A prepared flow's arrays count too, since the step reads them. */
+static hadvppm_status check_arrays(const hadvppm_solver *solver, const transport_job *job,
+                                   const hadvppm_flow *flow) {
+    const size_t cells = solver->grid.plane * solver->grid.nz, species = (size_t)job->species;
+    const hadvppm_tracers tracers = job->tracers ? *job->tracers : (hadvppm_tracers){0};
+    const size_t tracer_count = job->tracers ? (size_t)tracers.class_start[tracers.classes] : 0;
+    const flow_fields *prepared = &solver->prepared;
+    const named_array arrays[] = {
+        NAMED_ARRAY("conc", job->conc, species * cells, WRITTEN),
+        NAMED_ARRAY("boundary_mass", job->totals, species * MASSES_PER_SPECIES, WRITTEN),
+        NAMED_ARRAY("the tracers' values", tracers.values, tracer_count * cells, WRITTEN),
+        NAMED_ARRAY("the tracers' weight", tracers.weight, tracers.classes * species, READ),
+        NAMED_ARRAY("class_start", tracers.class_start, tracers.classes + 1, READ),
+        NAMED_ARRAY("u", flow ? flow->u : prepared->u, cells, READ),
+        NAMED_ARRAY("v", flow ? flow->v : prepared->v, cells, READ),
+        NAMED_ARRAY("depth", flow ? flow->depth : prepared->depth, cells, READ),
+    };
+    return hadvppm_check_arrays(solver, job, arrays, sizeof arrays / sizeof *arrays);
+}
+
+/* Checks the flow, which is NULL for the prepared one, and the job's arrays. */
+static hadvppm_status check_step(hadvppm_solver *solver, const open_backend *worker,
+                                 const hadvppm_flow *flow, const transport_job *job) {
+    if (!flow)
+        return check_arrays(solver, job, NULL);
+    hadvppm_flow ours;
+    RETURN_ON_FAILURE(hadvppm_read_flow(&solver->grid, flow, &ours));
+    RETURN_ON_FAILURE(check_arrays(solver, job, &ours));
+    return hadvppm_accept_flow(solver, worker, &ours, job);
+}
+
 GUARDED hadvppm_status prepare(hadvppm_solver *solver, const hadvppm_flow *flow,
                                int32_t *substeps_used, placement where) {
     const transport_job job = step_of(NULL, 0, NULL, where);
     const open_backend *worker = NULL;
     RETURN_ON_FAILURE(hadvppm_begin_job(solver, &job, &worker));
     REQUIRE_POINTER(flow);
-    RETURN_ON_FAILURE(hadvppm_accept_flow(solver, worker, flow, &job));
+    RETURN_ON_FAILURE(check_step(solver, worker, flow, &job));
     const flow_fields accepted = solver->given;
     solver->given = solver->prepared; /* for its storage */
     solver->prepared = accepted;
@@ -34,16 +66,15 @@ GUARDED hadvppm_status prepare(hadvppm_solver *solver, const hadvppm_flow *flow,
 GUARDED hadvppm_status step(hadvppm_solver *solver, const hadvppm_flow *flow, transport_job job) {
     const open_backend *worker = NULL;
     RETURN_ON_FAILURE(hadvppm_begin_job(solver, &job, &worker));
-    if (flow)
-        RETURN_ON_FAILURE(hadvppm_accept_flow(solver, worker, flow, &job));
-    else if (!solver->prepared.serial)
+    if (!flow && !solver->prepared.serial)
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
                             "flow is a null pointer, and none is prepared; pass a flow, or call "
                             "hadvppm_prepare first");
-    else if (solver->prepared.on_device && !is_gpu(worker))
+    if (!flow && solver->prepared.on_device && !is_gpu(worker))
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
                             "only the CPU does this work, and the prepared flow is on the device; "
                             "pass a flow on the host");
+    RETURN_ON_FAILURE(check_step(solver, worker, flow, &job));
     job.flow_is_new = flow != NULL;
     job.flow = flow ? &solver->given : &solver->prepared;
     return hadvppm_run_job(solver, worker, &job);

@@ -1,6 +1,7 @@
 /* The step-file reader and writer. The format is in docs/step_files.md. */
 #include "common/backend.h"
 #include "common/sized.h"
+#include "common/sweep_order.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -59,6 +60,7 @@ static const char *read_arrays(FILE *in, const header *h, const layout *all,
                                hadvppm_step_file *step) {
     *step = (hadvppm_step_file){.size = sizeof *step};
     COPY_SETTINGS(step, h);
+    step->order = order_taken(step->order, false, step->camx_rules);
     char *next = (char *)(step + 1);
     for (const stored_array *array = all->arrays; array < all->arrays + ARRAYS; array++) {
         if (fread(next, 1, array->bytes, in) != array->bytes)
@@ -71,7 +73,7 @@ static const char *read_arrays(FILE *in, const header *h, const layout *all,
 }
 
 static hadvppm_status read_open_file(FILE *in, const char *path, hadvppm_step_file **file) {
-    header h = {0};
+    header h = {.camx_rules = 1};
     RETURN_ON_FAILURE(read_header(in, path, &h));
     const layout all = layout_of(&h);
     hadvppm_step_file *step = malloc(sizeof *step + all.array_bytes + ARRAYS * sizeof(float));
@@ -105,7 +107,7 @@ void hadvppm_step_file_free(hadvppm_step_file *file) { free(file); }
 static bool write_contents(FILE *out, const header *h, const hadvppm_step_file *step) {
     static const float ONE = 1.0f; /* for a map scale that is not given */
     const layout all = layout_of(h);
-    (void)fwrite(h, header_bytes(h), 1, out);
+    (void)fwrite(h, sizeof *h, 1, out);
     for (const stored_array *array = all.arrays; array < all.arrays + ARRAYS; array++)
         if (array_in(step, *array))
             (void)fwrite(array_in(step, *array), 1, array->bytes, out);

@@ -10,7 +10,7 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "step files are little-endian");
 
 static const char MAGIC[8] = {'H', 'A', 'D', 'V', 'S', 'T', 'E', 'P'};
-enum { NEWEST_VERSION = 2, ARRAYS = 24 };
+enum { NEWEST_VERSION = 3, ARRAYS = 24 };
 
 typedef struct {
     char magic[sizeof MAGIC];
@@ -19,6 +19,8 @@ typedef struct {
     /* Version 1 ends here, and means zero for the rest. */
     int32_t stage, order, periodic[2], ppm, wide_tallies, deposition_planes;
     int32_t has_skip, has_deposition, has_mass;
+    /* Version 2 ends here. Its writer, and version 1's, knew only CAMx's rules. */
+    int32_t camx_rules;
 } header;
 
 /* The two structs that name these alike. */
@@ -29,7 +31,7 @@ typedef struct {
         (to)->mass_map_power = (from)->mass_map_power;                                             \
         (to)->flush_to_zero = (from)->flush_to_zero;                                               \
         (to)->stage = (from)->stage, (to)->order = (from)->order, (to)->ppm = (from)->ppm;         \
-        (to)->wide_tallies = (from)->wide_tallies;                                                 \
+        (to)->wide_tallies = (from)->wide_tallies, (to)->camx_rules = (from)->camx_rules;          \
         (to)->deposition_planes = (from)->deposition_planes;                                       \
         memcpy((to)->halo, (from)->halo, sizeof((to)->halo));                                      \
         memcpy((to)->periodic, (from)->periodic, sizeof((to)->periodic));                          \
@@ -48,11 +50,13 @@ typedef struct {
 } layout;
 
 static size_t header_bytes(const header *h) {
-    return h->version == 1 ? offsetof(header, stage) : sizeof *h;
+    return h->version == 1   ? offsetof(header, stage)
+           : h->version == 2 ? offsetof(header, camx_rules)
+                             : sizeof *h;
 }
 
 static header header_for(const hadvppm_step_file *f) {
-    header h = {.has_result = f->result != NULL};
+    header h = {.version = NEWEST_VERSION, .has_result = f->result != NULL};
     memcpy(h.magic, MAGIC, sizeof MAGIC);
     COPY_SETTINGS(&h, f);
     const bool diffusion = h.stage == HADVPPM_DIFFUSION;
@@ -61,7 +65,6 @@ static header header_for(const hadvppm_step_file *f) {
         h.has_deposition = diffusion && f->deposition_velocity;
         h.has_mass = f->result && (diffusion ? f->deposited_mass : f->top_mass);
     }
-    h.version = h.stage || h.order || h.periodic[0] || h.periodic[1] ? NEWEST_VERSION : 1;
     return h;
 }
 
@@ -77,12 +80,12 @@ static const char *fault_in(const header *h) {
         return "mass_map_power is not 0, 1 or 2";
     if (!is_up_to(h->flush_to_zero | h->has_result, 1))
         return "flush_to_zero or has_result is not 0 or 1";
-    if (!is_up_to(h->stage, HADVPPM_DIFFUSION) || !is_up_to(h->order, HADVPPM_ORDER_ALTERNATING))
+    if (!is_up_to(h->stage, HADVPPM_DIFFUSION) || !is_up_to(h->order, HADVPPM_ORDER_XY))
         return "stage or order is unknown";
-    if (!is_up_to(h->periodic[0] | h->periodic[1] | h->ppm | h->wide_tallies | h->has_skip |
-                      h->has_deposition | h->has_mass,
+    if (!is_up_to(h->periodic[0] | h->periodic[1] | h->ppm | h->wide_tallies | h->camx_rules |
+                      h->has_skip | h->has_deposition | h->has_mass,
                   1))
-        return "periodic, ppm, wide_tallies or another flag is not 0 or 1";
+        return "periodic, ppm, wide_tallies, camx_rules or another flag is not 0 or 1";
     const size_t fields = (size_t)h->species + (size_t)h->deposition_planes + 1;
     if ((size_t)h->nx * h->ny > PTRDIFF_MAX / ARRAYS / sizeof(float) / (size_t)h->nz / fields)
         return "the sizes overflow";

@@ -22,6 +22,8 @@ test_support = declare_dependency(
 subdir('core')
 subdir('gpu')
 subdir('columns')
+subdir('chemistry')
+subdir('transport')
 if have_fortran
   subdir('fortran')
 endif

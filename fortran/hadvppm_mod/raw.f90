@@ -14,9 +14,10 @@ module hadvppm_raw
   integer, parameter :: hadvppm_ok = 0, hadvppm_bad_argument = 1, hadvppm_bad_flow = 2, &
     hadvppm_no_memory = 3, hadvppm_no_backend = 4, hadvppm_device_error = 5, &
     hadvppm_not_positive = 6
-  integer, parameter :: hadvppm_no_overlap = 1, hadvppm_scratch_halos = 2, hadvppm_wide_tallies = 4
-  integer, parameter :: hadvppm_order_xy = 0, hadvppm_order_yx = 1, hadvppm_order_x = 2, &
-    hadvppm_order_y = 3, hadvppm_order_alternating = 4
+  integer, parameter :: hadvppm_no_overlap = 1, hadvppm_scratch_halos = 2, &
+    hadvppm_wide_tallies = 4, hadvppm_camx_rules = 8
+  integer, parameter :: hadvppm_order_default = 0, hadvppm_order_yx = 1, hadvppm_order_x = 2, &
+    hadvppm_order_y = 3, hadvppm_order_alternating = 4, hadvppm_order_xy = 5
   integer, parameter :: hadvppm_horizontal_advection = 0, hadvppm_vertical_advection = 1, &
     hadvppm_diffusion = 2
 
@@ -67,6 +68,7 @@ module hadvppm_raw
   type, bind(c) :: c_deposition
     integer(c_size_t) :: size = 0
     type(c_ptr) :: velocity = c_null_ptr, field = c_null_ptr, plane = c_null_ptr, mass = c_null_ptr
+    integer(c_int32_t) :: planes = 0, reserved = 0
   end type c_deposition
 
   type, bind(c) :: c_sensitivities
@@ -79,6 +81,8 @@ module hadvppm_raw
     integer(c_size_t) :: size = 0
     real(c_double) :: upload = 0, kernels = 0, download = 0, wall = 0
     integer(c_int64_t) :: bytes_uploaded = 0, bytes_downloaded = 0
+    real(c_double) :: staging = 0
+    character(kind=c_char) :: backend(24) = c_null_char
   end type hadvppm_timings
 
   type, bind(c) :: c_copy
@@ -96,7 +100,7 @@ module hadvppm_raw
       depth = c_null_ptr, u = c_null_ptr, v = c_null_ptr, conc = c_null_ptr, result = c_null_ptr, &
       boundary_mass = c_null_ptr
     integer(c_int32_t) :: stage = 0, order = 0, periodic(2) = 0, ppm = 0, wide_tallies = 0, &
-      deposition_planes = 0, reserved = 0
+      deposition_planes = 0, camx_rules = 0
     type(c_ptr) :: skip = c_null_ptr, entrainment = c_null_ptr, dilution = c_null_ptr, &
       above = c_null_ptr, top_mass = c_null_ptr, pressure = c_null_ptr, temperature = c_null_ptr, &
       kx = c_null_ptr, ky = c_null_ptr, kz = c_null_ptr, deposition_velocity = c_null_ptr, &

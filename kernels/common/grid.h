@@ -27,6 +27,7 @@ typedef struct {
     float dy;
     const float *dx, *map_scale;
     int32_t mass_map_power;
+    bool camx_rules;
 } checked_grid;
 
 KERNEL_INLINE bool in_range(index_range range, int32_t index) {

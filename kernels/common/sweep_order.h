@@ -11,6 +11,14 @@ typedef struct {
     int32_t number;
 } sweep_run;
 
+/* Many sub-steps in x before any in y carry a puff far from its path, so automatic ones alternate.
+ */
+static inline int32_t order_taken(int32_t asked, bool automatic_substeps, bool camx_rules) {
+    if (asked != HADVPPM_ORDER_DEFAULT)
+        return asked;
+    return automatic_substeps && !camx_rules ? HADVPPM_ORDER_ALTERNATING : HADVPPM_ORDER_XY;
+}
+
 static inline bool sweeps_axis(int32_t order, int axis) {
     return order != (axis == X_AXIS ? HADVPPM_ORDER_Y : HADVPPM_ORDER_X);
 }

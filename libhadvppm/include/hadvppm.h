@@ -1,4 +1,8 @@
-/* hadvppm: CAMx's horizontal advection (PPM), with the same bits, on CPU vectors and GPUs.
+/* hadvppm: advection (PPM) and diffusion for any model, and with the same bits as CAMx's.
+ *
+ * Layer 0 is at the ground, row 0 in the south and column 0 in the west. A call is refused if an
+ * array that it writes overlaps another of its arrays. A call that fails changes nothing, unless
+ * its comment says otherwise.
  *
  * Every struct begins with its own size. Structs gain fields only at the end, and zero is each
  * field's default, so zero a struct and then set what you need. */
@@ -7,6 +11,10 @@
 
 #include <stddef.h>
 #include <stdint.h>
+
+#define HADVPPM_VERSION_MAJOR 0
+#define HADVPPM_VERSION_MINOR 2
+#define HADVPPM_VERSION_PATCH 0
 
 #ifdef __GNUC__
 #define HADVPPM_API __attribute__((visibility("default")))
@@ -29,7 +37,7 @@ typedef enum {
     HADVPPM_NO_MEMORY = 3,
     HADVPPM_NO_BACKEND = 4, /* a known back end that this machine or build lacks */
     HADVPPM_DEVICE_ERROR = 5,
-    HADVPPM_NOT_POSITIVE = 6 /* implicit vertical advection gave a value that is not above zero */
+    HADVPPM_NOT_POSITIVE = 6 /* only under CAMx's rules; see hadvppm_advect_vertically */
 } hadvppm_status;
 
 typedef struct {
@@ -45,33 +53,38 @@ typedef struct {
 
 typedef struct {
     size_t size;
-    const char *backend;    /* NULL means $HADVPPM_BACKEND, or else "auto" */
-    int32_t threads;        /* 0 means OpenMP's default */
-    int32_t mass_map_power; /* 0, 1 or 2 */
-    size_t device_memory;   /* bytes of batch buffers on a GPU, at most; 0 means 256 MiB */
-    int32_t node_rank;      /* 1 + this process's rank on its node; 0 asks the MPI launcher */
-    int32_t flags;          /* any of those below */
+    const char *backend; /* NULL means $HADVPPM_BACKEND, or else "auto" */
+    int32_t threads;     /* 0 means OpenMP's default */
+    /* 0 gives the true mass through the sides. CAMx multiplies it by the map scale to the power 2
+     * (up to 6.50) or 1 (from 7.10). Either of those also chooses HADVPPM_CAMX_RULES. */
+    int32_t mass_map_power;
+    size_t device_memory; /* bytes of batch buffers on a GPU, at most; 0 means 256 MiB */
+    int32_t node_rank;    /* 1 + this process's rank on its node; 0 asks the MPI launcher */
+    int32_t flags;        /* any of those below */
 } hadvppm_options;
 
 enum {
     HADVPPM_NO_OVERLAP = 1,    /* a GPU's copies and kernels take turns, for measuring them */
     HADVPPM_SCRATCH_HALOS = 2, /* only owned cells are wanted; halo cells may end up stale */
-    HADVPPM_WIDE_TALLIES = 4   /* top and deposited mass as in CAMx 5.41 and 6.00, not 7.20 */
+    HADVPPM_WIDE_TALLIES = 4,  /* top and deposited mass in float64, as in CAMx 5.41 and 6.00 */
+    /* CAMx's arithmetic, bit for bit, with its shortcuts and its leniency. It is for reproducing
+     * CAMx; without it, the results are right for any model. */
+    HADVPPM_CAMX_RULES = 8
 };
 
 enum {
-    HADVPPM_ORDER_XY = 0, /* all sub-steps in x, then all in y, as in CAMx */
+    HADVPPM_ORDER_DEFAULT = 0, /* alternating, but xy with given sub-steps or CAMx's rules */
     HADVPPM_ORDER_YX = 1,
-    HADVPPM_ORDER_X = 2, /* v may be NULL */
-    HADVPPM_ORDER_Y = 3, /* u may be NULL */
-    HADVPPM_ORDER_ALTERNATING =
-        4 /* sub-steps go x y, y x, x y, ...; this keeps a long dt accurate */
+    HADVPPM_ORDER_X = 2,           /* v may be NULL */
+    HADVPPM_ORDER_Y = 3,           /* u may be NULL */
+    HADVPPM_ORDER_ALTERNATING = 4, /* x y, y x, x y, ...; this keeps a long dt accurate */
+    HADVPPM_ORDER_XY = 5           /* all sub-steps in x, then all in y, as in CAMx */
 };
 
 typedef struct {
     size_t size;
     float dt;                   /* s */
-    const int32_t *substeps;    /* [nz]; NULL means the fewest that keep |Courant| <= 0.5 */
+    const int32_t *substeps;    /* [nz]; NULL means enough to keep conc from going negative */
     const float *u, *v, *depth; /* [nz][ny][nx]; m/s, m/s, m */
     int32_t order;              /* one of those above */
     int32_t reserved;
@@ -90,7 +103,7 @@ HADVPPM_API hadvppm_status hadvppm_step(hadvppm_solver *solver,
                                         float *conc /* [species][nz][ny][nx], in place */,
                                         int32_t species, double *boundary_mass);
 
-/* Tracers say where a pollutant came from. Each takes its share of its class's flux, which is a
+/* Tracers say where a pollutant came from. Each takes its fraction of its class's flux, which is a
  * weighted sum of the species' fluxes. */
 typedef struct {
     size_t size;
@@ -139,15 +152,16 @@ HADVPPM_API hadvppm_status hadvppm_wait(hadvppm_solver *solver);
 typedef struct {
     size_t size;
     float dt;                 /* s */
-    int32_t ppm;              /* 0: implicit, which needs conc > 0; 1: PPM */
+    int32_t ppm;              /* 0: implicit; 1: PPM */
     const int32_t *skip;      /* [ny][nx]; a column that is not 0 is left alone; NULL means none */
-    const float *depth;       /* [nz][ny][nx], m */
+    const float *depth;       /* [nz][ny][nx], m, at the start of the step */
     const float *entrainment; /* [nz][ny][nx], m/s, downward through each layer's top */
-    const float *dilution;    /* [nz][ny][nx], m/s */
+    const float *dilution;    /* [nz][ny][nx], m/s, the rate at which each layer deepens */
 } hadvppm_vertical_flow;
 
-/* top_mass is [species][in, out], overwritten, and may be NULL. After HADVPPM_NOT_POSITIVE conc is
- * undefined, and the message names the first such cell by row, column, species and layer. */
+/* top_mass is [species][in, out], overwritten, and may be NULL. Under CAMx's rules the implicit
+ * method fails where CAMx stops, with HADVPPM_NOT_POSITIVE: conc then holds the failed result, and
+ * the message names the first cell that is not above zero. */
 HADVPPM_API hadvppm_status hadvppm_advect_vertically(hadvppm_solver *solver,
                                                      const hadvppm_vertical_flow *flow, float *conc,
                                                      int32_t species,
@@ -158,16 +172,20 @@ typedef struct {
     size_t size;
     float dt;                                    /* s */
     const int32_t *skip;                         /* as above */
-    const float *depth, *pressure, *temperature; /* [nz][ny][nx]; m, mb, K */
+    const float *depth, *pressure, *temperature; /* [nz][ny][nx]; m, hPa, K */
     const float *kx, *ky, *kz;                   /* [nz][ny][nx], m2/s; east, north and top faces */
 } hadvppm_mixing;
 
 typedef struct {
     size_t size;
     const float *velocity; /* [species][ny][nx], m/s */
-    float *field;          /* [planes][ny][nx], added to; may be NULL */
-    const int32_t *plane;  /* [species]; each one's own plane of field, or -1 for none */
-    double *mass;          /* [species], overwritten; may be NULL */
+    /* [planes][ny][nx]; may be NULL. It gains 0.01 times what lands on a square metre, which is
+     * CAMx's unit: mol/ha for a conc in umol/m3. */
+    float *field;
+    const int32_t *plane; /* [species]; each one's own plane of field, or -1 for none */
+    double *mass;         /* [species], overwritten; may be NULL */
+    int32_t planes;       /* of field, to check plane against; 0 means as many as plane names */
+    int32_t reserved;
 } hadvppm_deposition;
 
 /* Vertical diffusion, then horizontal. */
@@ -212,6 +230,8 @@ typedef struct {
     double upload, kernels, download; /* s, each summed over batches, which overlap */
     double wall;                      /* s, from the call to the end of the work */
     uint64_t bytes_uploaded, bytes_downloaded;
+    double staging;   /* s, copying between pageable memory and pinned buffers, both ways */
+    char backend[24]; /* the one that did this call */
 } hadvppm_timings;
 
 /* Of the last finished step. Set timings->size first. */
@@ -273,14 +293,15 @@ typedef struct {
 
     /* Arrays that the stage does not use are not written, and are read as NULL. */
     int32_t stage; /* one of those above */
-    int32_t order, periodic[2];
-    int32_t ppm, wide_tallies; /* 0 or 1 */
-    int32_t deposition_planes; /* 0 if there is no field */
-    int32_t reserved;
-    const int32_t *skip;                                /* [ny][nx]; may be NULL */
-    const float *entrainment, *dilution;                /* [nz][ny][nx] */
-    const float *above;                                 /* [species][ny][nx] */
-    const double *top_mass;                             /* [species][2]; may be NULL */
+    int32_t order; /* the one that the step took; as the counts are given, the default is xy */
+    int32_t periodic[2];
+    int32_t ppm, wide_tallies;           /* 0 or 1 */
+    int32_t deposition_planes;           /* 0 if there is no field */
+    int32_t camx_rules;                  /* 1 if the call ran under HADVPPM_CAMX_RULES */
+    const int32_t *skip;                 /* [ny][nx]; may be NULL */
+    const float *entrainment, *dilution; /* [nz][ny][nx] */
+    const float *above;                  /* [species][ny][nx] */
+    const double *top_mass;              /* [species][2]; may be NULL */
     const float *pressure, *temperature, *kx, *ky, *kz; /* [nz][ny][nx] */
     const float *deposition_velocity;          /* [species][ny][nx]; NULL if nothing is deposited */
     const int32_t *deposition_plane;           /* [species] */

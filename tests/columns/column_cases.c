@@ -80,7 +80,8 @@ column_case make_columns(column_recipe how) {
                  .dy = 4100,
                  .stage = how.method == DIFFUSION ? HADVPPM_DIFFUSION : HADVPPM_VERTICAL_ADVECTION,
                  .ppm = how.method == PPM,
-                 .wide_tallies = how.wide},
+                 .wide_tallies = how.wide,
+                 .camx_rules = !how.general_rules},
         .sensitivity_count = how.sensitivities};
     hadvppm_step_file *step = &c.step;
     memcpy(step->halo, how.halo, sizeof how.halo);
@@ -109,7 +110,7 @@ void free_columns(column_case *c) {
 
 hadvppm_solver *open_columns(const hadvppm_step_file *step, const char *backend, int32_t threads) {
     hadvppm_options options = options_of(step, backend, threads);
-    options.flags = step->wide_tallies ? HADVPPM_WIDE_TALLIES : 0;
+    options.flags |= step->wide_tallies ? HADVPPM_WIDE_TALLIES : 0;
     return open_with(step, options);
 }
 
@@ -156,7 +157,8 @@ void call_into(outcome *got, hadvppm_solver *solver, const column_case *c) {
     const hadvppm_vertical_flow flow = vertical_flow_of(step);
     const hadvppm_mixing mixing = mixing_of(step);
     const hadvppm_deposition deposition = {sizeof deposition, step->deposition_velocity,
-                                           got->deposited, step->deposition_plane, got->mass};
+                                           got->deposited,    step->deposition_plane,
+                                           got->mass,         .planes = step->deposition_planes};
     const hadvppm_sensitivities more = {sizeof more, c->sensitivity_count, got->sensitivities,
                                         c->sensitivities_above};
     flush_subnormals(step->flush_to_zero);

@@ -12,6 +12,7 @@ typedef struct {
     int32_t sensitivities, halo[4];
     bool tiny, flush, wide; /* tiny: values reach into the subnormal range */
     uint64_t seed;
+    bool general_rules; /* and not CAMx's */
 } column_recipe;
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* Step files of version 2. */
+/* Step files of the vertical stages, and the fields that versions 2 and 3 added. */
 #include "column_cases.h"
 
 #include <stdio.h>
@@ -31,7 +31,7 @@ static hadvppm_step_file *written_and_read(const hadvppm_step_file *step) {
     return again;
 }
 
-TEST(writing_what_was_read_gives_the_same_bytes) {
+TEST(a_file_of_version_2_is_read_under_camx_rules_and_written_whole) {
     static const char *const SAMPLES[] = {"vectors/columns/drained_advect.step",
                                           "vectors/columns/drained_diffuse.step",
                                           "vectors/columns/not_positive_advect.step"};
@@ -39,12 +39,16 @@ TEST(writing_what_was_read_gives_the_same_bytes) {
     for (size_t n = 0; n < COUNT(SAMPLES); n++) {
         hadvppm_step_file *step;
         CHECK_OK(hadvppm_step_file_read(SAMPLES[n], &step));
-        CHECK(!step->u && !step->substeps && !step->boundary_mass);
+        CHECK(!step->u && !step->substeps && !step->boundary_mass && step->camx_rules);
         CHECK((uintptr_t)step->top_mass % 8 == 0 && (uintptr_t)step->deposited_mass % 8 == 0);
         CHECK_OK(hadvppm_step_file_write(path, step));
         read_whole(&ours, path);
         read_whole(&theirs, SAMPLES[n]);
-        CHECK(ours.count == theirs.count && memcmp(ours.bytes, theirs.bytes, ours.count) == 0);
+        CHECK(theirs.bytes[8] == 2 && ours.bytes[8] == 3 && ours.count == theirs.count + 4);
+        theirs.bytes[8] = 3, theirs.bytes[FIRST_HEADER_BYTES + 4] = HADVPPM_ORDER_XY;
+        CHECK(memcmp(ours.bytes, theirs.bytes, HEADER_BYTES) == 0);
+        CHECK(memcmp(ours.bytes + HEADER_BYTES + 4, theirs.bytes + HEADER_BYTES,
+                     theirs.count - HEADER_BYTES) == 0);
         hadvppm_step_file_free(step);
     }
 }
@@ -66,15 +70,15 @@ TEST(what_a_call_goes_without_is_read_as_null) {
     free_columns(&c);
 }
 
-TEST(a_horizontal_step_needs_version_2_only_for_an_order_or_periodic_sides) {
-    static contents file;
+TEST(a_horizontal_step_keeps_its_order_sides_and_rules) {
     test_case c = make_case(SMALL_CASE);
-    hadvppm_step_file released = c.step;
-    released.size = offsetof(hadvppm_step_file, stage);
-    released.stage = HADVPPM_DIFFUSION; /* beyond its size */
-    CHECK_OK(hadvppm_step_file_write(path, &released));
-    read_whole(&file, path);
-    CHECK(file.bytes[8] == 1);
+    for (c.step.camx_rules = 1; c.step.camx_rules >= 0; c.step.camx_rules--) {
+        hadvppm_step_file *again = written_and_read(&c.step);
+        CHECK(again->camx_rules == c.step.camx_rules);
+        hadvppm_step_file_free(again);
+    }
+    CHECK_REFUSED(hadvppm_step_file_write(path, &c.step), HADVPPM_BAD_ARGUMENT, "camx_rules");
+    c.step.camx_rules = 0;
     c.step.order = HADVPPM_ORDER_Y, c.step.periodic[1] = 1, c.step.u = NULL;
     hadvppm_step_file *step = written_and_read(&c.step);
     CHECK(step->order == HADVPPM_ORDER_Y && !step->periodic[0] && step->periodic[1] && !step->u);

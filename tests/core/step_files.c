@@ -32,16 +32,20 @@ static void check_unreadable(const char *bytes, size_t count, const char *words)
     CHECK(step == NULL && strstr(hadvppm_last_error(), scratch));
 }
 
+/* The sample is of version 1, so only its version and the length of its header change. */
 static void check_scratch_is_the_sample(void) {
+    enum { VERSION_END = 12, NEWEST_HEADER_BYTES = 108 };
     static char ours[MOST_BYTES], theirs[MOST_BYTES];
-    const size_t count = load(SAMPLE, theirs);
-    CHECK(load(scratch, ours) == count && memcmp(ours, theirs, count) == 0);
+    const size_t arrays = load(SAMPLE, theirs) - HEADER_BYTES;
+    CHECK(load(scratch, ours) == NEWEST_HEADER_BYTES + arrays && theirs[8] == 1 && ours[8] == 3);
+    CHECK(memcmp(ours + VERSION_END, theirs + VERSION_END, HEADER_BYTES - VERSION_END) == 0);
+    CHECK(memcmp(ours + NEWEST_HEADER_BYTES, theirs + HEADER_BYTES, arrays) == 0);
 }
 
-TEST(writing_what_was_read_gives_the_same_bytes) {
+TEST(a_file_of_version_1_is_read_under_camx_rules_and_written_whole) {
     hadvppm_step_file *step;
     CHECK_OK(hadvppm_step_file_read(SAMPLE, &step));
-    CHECK(step->nx == 7 && step->ny == 5);
+    CHECK(step->nx == 7 && step->ny == 5 && step->camx_rules && step->order == HADVPPM_ORDER_XY);
     CHECK_OK(hadvppm_step_file_write(scratch, step));
     check_scratch_is_the_sample();
     hadvppm_step_file_free(step);
@@ -75,7 +79,7 @@ TEST(corrupt_headers_are_refused) {
         int32_t value;
         const char *words;
     } FAULTS[] = {
-        {0, 3, "version 3"},       {0, 1 << 24, "little-endian"}, {1, 3, "too small"},
+        {0, 4, "version 4"},       {0, 1 << 24, "little-endian"}, {1, 3, "too small"},
         {2, INT32_MAX, "corrupt"}, {3, -1, "too small"},          {4, INT32_MAX, "corrupt"},
         {6, -1, "halo"},           {9, 3, "mass_map_power"},      {11, 2, "has_result"}};
     static char bytes[MOST_BYTES];

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ORDERS = HADVPPM_ORDER_ALTERNATING + 1 };
+enum { ORDERS = HADVPPM_ORDER_XY + 1 };
 
 /* Which direction a layer's nth single sweep takes, or 0 after the last. */
 static char sweep_at(int32_t order, int32_t substeps, int32_t n) {
-    static const char *const DIRECTIONS[] = {"xy", "yx", "x", "y"};
+    static const char *const DIRECTIONS[] = {"xy", "yx", "x", "y", [HADVPPM_ORDER_XY] = "xy"};
     if (order == HADVPPM_ORDER_ALTERNATING)
         return "xyyx"[n < 2 * substeps ? n % 4 : 4];
     return DIRECTIONS[order][n / substeps];
@@ -161,7 +161,7 @@ TEST(unknown_orders_and_impossible_periodic_sides_are_refused) {
     hadvppm_solver *solver = open_tested(&c.step, 1);
     hadvppm_flow flow = flow_of(&c.step);
     flow.order = ORDERS;
-    CHECK_REFUSED(hadvppm_prepare(solver, &flow, NULL), HADVPPM_BAD_ARGUMENT, "order is 5");
+    CHECK_REFUSED(hadvppm_prepare(solver, &flow, NULL), HADVPPM_BAD_ARGUMENT, "order is 6");
     flow.order = -1;
     CHECK_REFUSED(hadvppm_prepare(solver, &flow, NULL), HADVPPM_BAD_ARGUMENT, "order is -1");
     flow.size = offsetof(hadvppm_flow, order);

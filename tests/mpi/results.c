@@ -40,7 +40,7 @@ TEST(uneven_blocks_on_mixed_back_ends_equal_one_solver) {
 }
 
 TEST(every_order_equals_one_solver_with_or_without_periodic_sides) {
-    for (int32_t order = HADVPPM_ORDER_XY; order <= HADVPPM_ORDER_ALTERNATING; order++)
+    for (int32_t order = HADVPPM_ORDER_YX; order <= HADVPPM_ORDER_XY; order++)
         for (int periodic_axes = 0; periodic_axes < 4; periodic_axes++)
             for (int turn = 0; turn < (ranks > 4 || on_fake_gpu() ? 1 : 2); turn++) {
                 const int variant = (order + periodic_axes + turn) % 6;

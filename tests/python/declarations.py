@@ -96,6 +96,7 @@ CTYPES_SCALARS = {
     ctypes.c_size_t: "int64",
     ctypes.c_float: "float",
     ctypes.c_double: "double",
+    ctypes.c_char: "char",
     ctypes.c_char_p: "*char",
     ctypes.c_void_p: "*",
     None: "void",

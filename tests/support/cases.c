@@ -92,6 +92,7 @@ test_case make_case(recipe how) {
                             .dt = TIME_STEP,
                             .dy = CELL,
                             .order = how.order,
+                            .camx_rules = !how.general_rules,
                             .periodic = {how.periodic[0], how.periodic[1]}}};
     memcpy(c.step.halo, how.halo, sizeof how.halo);
     const int32_t most = how.most_substeps ? how.most_substeps : 2;

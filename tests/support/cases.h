@@ -12,6 +12,7 @@ typedef struct {
     bool tiny, flush; /* tiny: values reach into the subnormal range */
     uint64_t seed;
     int32_t order, periodic[2];
+    bool general_rules; /* and not CAMx's, which accept more of these random flows */
     bool flats; /* much of each plane is zero, or one other value, or the same along each line */
 } recipe;
 

@@ -29,7 +29,8 @@ hadvppm_flow flow_of(const hadvppm_step_file *step) {
 
 hadvppm_options options_of(const hadvppm_step_file *step, const char *backend, int32_t threads) {
     return (hadvppm_options){sizeof(hadvppm_options), backend, threads,
-                             .mass_map_power = step->mass_map_power};
+                             .mass_map_power = step->mass_map_power,
+                             .flags = step->camx_rules ? HADVPPM_CAMX_RULES : 0};
 }
 
 void flush_subnormals(bool flush) {

@@ -15,8 +15,8 @@ from ._errors import BadArgumentError
 
 MAX_SUBSTEPS = 1000
 OK, BAD_ARGUMENT, BAD_FLOW, NO_MEMORY, NO_BACKEND, DEVICE_ERROR, NOT_POSITIVE = range(7)
-NO_OVERLAP, SCRATCH_HALOS, WIDE_TALLIES = 1, 2, 4
-ORDER_XY, ORDER_YX, ORDER_X, ORDER_Y, ORDER_ALTERNATING = range(5)
+NO_OVERLAP, SCRATCH_HALOS, WIDE_TALLIES, CAMX_RULES = 1, 2, 4, 8
+ORDER_DEFAULT, ORDER_YX, ORDER_X, ORDER_Y, ORDER_ALTERNATING, ORDER_XY = range(6)
 HORIZONTAL_ADVECTION, VERTICAL_ADVECTION, DIFFUSION = range(3)
 
 
@@ -80,7 +80,11 @@ class Mixing(ctypes.Structure):
 
 
 class Deposition(ctypes.Structure):
-    _fields_ = (("size", c_size_t), *_each(c_void_p, "velocity field plane mass"))
+    _fields_ = (
+        ("size", c_size_t),
+        *_each(c_void_p, "velocity field plane mass"),
+        *_each(c_int32, "planes reserved"),
+    )
 
 
 class Sensitivities(ctypes.Structure):
@@ -92,6 +96,8 @@ class Timings(ctypes.Structure):
         ("size", c_size_t),
         *_each(c_double, "upload kernels download wall"),
         *_each(c_uint64, "bytes_uploaded bytes_downloaded"),
+        ("staging", c_double),
+        ("backend", ctypes.c_char * 24),
     )
 
 
@@ -109,7 +115,7 @@ class StepFile(ctypes.Structure):
         *_each(c_void_p, "substeps dx map_scale depth u v conc result boundary_mass"),
         *_each(c_int32, "stage order"),
         ("periodic", c_int32 * 2),
-        *_each(c_int32, "ppm wide_tallies deposition_planes reserved"),
+        *_each(c_int32, "ppm wide_tallies deposition_planes camx_rules"),
         *_each(c_void_p, "skip entrainment dilution above top_mass pressure temperature kx ky kz"),
         *_each(c_void_p, "deposition_velocity deposition_plane deposited deposited_result"),
         ("deposited_mass", c_void_p),

@@ -1,0 +1,2 @@
+chemistry_sources = []
+chemistry_objects = []
