@@ -113,8 +113,8 @@ TEST(one_ranks_bad_step_changes_nothing_and_leaves_the_solver_usable) {
     STEP_REFUSED(flush_subnormals(true), HADVPPM_BAD_ARGUMENT, "subnormal");
     STEP_REFUSED(bad.flow.substeps = MORE, HADVPPM_BAD_FLOW, "layer 1");
     STEP_REFUSED(bad.flow.u = spoilt, HADVPPM_BAD_FLOW, "u at column 12, row 3, layer 0");
-    s.flow.order = 5;
-    STEP_REFUSED((void)0, HADVPPM_BAD_ARGUMENT, "order is 5");
+    s.flow.order = 6;
+    STEP_REFUSED((void)0, HADVPPM_BAD_ARGUMENT, "order is 6");
     s.flow.order = HADVPPM_ORDER_XY;
     s.flow.substeps = NULL;
     STEP_REFUSED((void)0, HADVPPM_BAD_FLOW, "takes 4 sub-steps, but max_substeps is 2");
