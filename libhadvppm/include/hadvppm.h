@@ -209,6 +209,47 @@ HADVPPM_API hadvppm_status hadvppm_diffuse_with_sensitivities(
     hadvppm_solver *solver, const hadvppm_mixing *mixing, float *conc, int32_t species,
     const hadvppm_deposition *deposition, const hadvppm_sensitivities *sensitivities);
 
+/* ---- A whole step through a model's weather: on the CPU, whatever the back end ---- */
+
+/* The weather at one time. The vertical wind follows from the air's mass, so none is given. */
+typedef struct {
+    size_t size;
+    const float *u, *v;   /* [nz][ny][nx], m/s, on each cell's east and north face */
+    const float *depth;   /* [nz][ny][nx], m */
+    const float *density; /* [nz][ny][nx], of the air, in any unit */
+} hadvppm_weather;
+
+typedef struct {
+    size_t size;
+    float dt;               /* s; the call takes as many sub-steps as it needs */
+    int32_t concentrations; /* 0: the field holds mixing ratios; 1: it holds concentrations */
+    const hadvppm_weather *start, *end; /* an end of NULL means that the weather is steady */
+
+    /* Each of the rest may be NULL. */
+    const float *above;               /* [species][ny][nx]; NULL means the highest layer's values */
+    const float *kx, *ky, *kz;        /* [nz][ny][nx], m2/s; east, north and top faces */
+    const float *deposition_velocity; /* [species][ny][nx], m/s */
+} hadvppm_transport_step;
+
+/* A mass is a mixing ratio times density times m3, or a concentration times m3. */
+typedef struct {
+    size_t size;
+    /* Each is overwritten, and may be NULL. */
+    double *sides;     /* [species][west, east, south, north][in, out] */
+    double *top;       /* [species][in, out] */
+    double *deposited; /* [species] */
+    int32_t substeps;  /* the call sets it */
+    int32_t reserved;
+} hadvppm_budget;
+
+/* Advects in three dimensions, mixes and deposits. The field must be zero or more. Its boundary
+ * ring says what flows in, and never changes. */
+HADVPPM_API hadvppm_status hadvppm_transport(hadvppm_solver *solver,
+                                             const hadvppm_transport_step *step,
+                                             float *field /* [species][nz][ny][nx], in place */,
+                                             int32_t species,
+                                             hadvppm_budget *budget /* may be NULL */);
+
 /* ---- Asking ---- */
 
 HADVPPM_API const char *hadvppm_version(void);    /* such as "1.0.0" */
