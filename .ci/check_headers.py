@@ -35,7 +35,7 @@ MAY_USE = {folder: LAYERS[:index] for index, folder in enumerate(LAYERS)} | {
     "libhadvppm/mpi": [*PUBLIC, "kernels/common"],
     "bench": PUBLIC,
     "examples": PUBLIC,
-    "tests": [*PUBLIC, *LAYERS],
+    "tests": [*PUBLIC, *LAYERS, "bench"],
 }
 SEARCHED = [*PUBLIC, "kernels", "libhadvppm", "."]
 

@@ -1,8 +1,9 @@
+replay_source = files('replay.c')
 bench_common = static_library(
   'bench_common',
   'arguments.c',
   'backend_list.c',
-  'replay.c',
+  replay_source,
   'report.c',
   'standard_case.c',
   'timing.c',

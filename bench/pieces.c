@@ -19,11 +19,11 @@ static hadvppm_status step_each_species(hadvppm_solver *solver, const trial *t, 
     flow.depth += offset;
     hadvppm_status status = hadvppm_prepare(solver, &flow, NULL);
     for (size_t s = 0; status == HADVPPM_OK && s < (size_t)t->step.species; s++) {
-        double mass[BOUNDARY_MASSES] = {0};
+        double mass[MASSES] = {0};
         status =
             hadvppm_step(solver, NULL, t->out.conc + s * field_cells(&t->step) + offset, 1, mass);
-        for (size_t n = 0; n < BOUNDARY_MASSES; n++)
-            t->out.mass[s * BOUNDARY_MASSES + n] += mass[n];
+        for (size_t n = 0; n < MASSES; n++)
+            t->out.mass[s * MASSES + n] += mass[n];
     }
     return status;
 }

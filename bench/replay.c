@@ -1,5 +1,7 @@
 #include "replay.h"
 
+#include <math.h>
+
 #ifdef __x86_64__
 #include <xmmintrin.h>
 #endif
@@ -31,38 +33,54 @@ hadvppm_options options_of(const hadvppm_step_file *step, const char *backend, i
                              .backend = backend,
                              .threads = threads,
                              .mass_map_power = step->mass_map_power,
-                             .flags = step->wide_tallies ? HADVPPM_WIDE_TALLIES : 0};
+                             .flags = (step->wide_tallies ? HADVPPM_WIDE_TALLIES : 0) |
+                                      (step->camx_rules ? HADVPPM_CAMX_RULES : 0)};
+}
+
+hadvppm_vertical_flow vertical_flow_of(const hadvppm_step_file *step) {
+    return (hadvppm_vertical_flow){.size = sizeof(hadvppm_vertical_flow),
+                                   .dt = step->dt,
+                                   .ppm = step->ppm,
+                                   .skip = step->skip,
+                                   .depth = step->depth,
+                                   .entrainment = step->entrainment,
+                                   .dilution = step->dilution};
+}
+
+hadvppm_mixing mixing_of(const hadvppm_step_file *step) {
+    return (hadvppm_mixing){.size = sizeof(hadvppm_mixing),
+                            .dt = step->dt,
+                            .skip = step->skip,
+                            .depth = step->depth,
+                            .pressure = step->pressure,
+                            .temperature = step->temperature,
+                            .kx = step->kx,
+                            .ky = step->ky,
+                            .kz = step->kz};
 }
 
 static hadvppm_status advect_vertically(hadvppm_solver *solver, const hadvppm_step_file *step,
                                         outputs out) {
-    const hadvppm_vertical_flow flow = {.size = sizeof flow,
-                                        .dt = step->dt,
-                                        .ppm = step->ppm,
-                                        .skip = step->skip,
-                                        .depth = step->depth,
-                                        .entrainment = step->entrainment,
-                                        .dilution = step->dilution};
+    const hadvppm_vertical_flow flow = vertical_flow_of(step);
+    if (out.sensitivities)
+        return hadvppm_advect_vertically_with_sensitivities(
+            solver, &flow, out.conc, step->species, step->above, out.mass, out.sensitivities);
     return hadvppm_advect_vertically(solver, &flow, out.conc, step->species, step->above, out.mass);
 }
 
 static hadvppm_status diffuse(hadvppm_solver *solver, const hadvppm_step_file *step, outputs out) {
-    const hadvppm_mixing mixing = {.size = sizeof mixing,
-                                   .dt = step->dt,
-                                   .skip = step->skip,
-                                   .depth = step->depth,
-                                   .pressure = step->pressure,
-                                   .temperature = step->temperature,
-                                   .kx = step->kx,
-                                   .ky = step->ky,
-                                   .kz = step->kz};
+    const hadvppm_mixing mixing = mixing_of(step);
     const hadvppm_deposition deposition = {.size = sizeof deposition,
                                            .velocity = step->deposition_velocity,
                                            .field = out.extra_field,
                                            .plane = step->deposition_plane,
-                                           .mass = out.mass};
-    return hadvppm_diffuse(solver, &mixing, out.conc, step->species,
-                           deposition.velocity ? &deposition : NULL);
+                                           .mass = out.mass,
+                                           .planes = step->deposition_planes};
+    const hadvppm_deposition *if_any = deposition.velocity || deposition.plane ? &deposition : NULL;
+    if (out.sensitivities)
+        return hadvppm_diffuse_with_sensitivities(solver, &mixing, out.conc, step->species, if_any,
+                                                  out.sensitivities);
+    return hadvppm_diffuse(solver, &mixing, out.conc, step->species, if_any);
 }
 
 hadvppm_status replay(hadvppm_solver *solver, const hadvppm_step_file *step, outputs out) {
@@ -75,7 +93,7 @@ hadvppm_status replay(hadvppm_solver *solver, const hadvppm_step_file *step, out
 }
 
 size_t count_masses(const hadvppm_step_file *step) {
-    static const size_t EACH_SPECIES[] = {[HADVPPM_HORIZONTAL_ADVECTION] = BOUNDARY_MASSES,
+    static const size_t EACH_SPECIES[] = {[HADVPPM_HORIZONTAL_ADVECTION] = MASSES,
                                           [HADVPPM_VERTICAL_ADVECTION] = 2,
                                           [HADVPPM_DIFFUSION] = 1};
     return EACH_SPECIES[step->stage] * step->species;
@@ -110,4 +128,21 @@ void flush_subnormals(bool flush) {
     __asm__ volatile("mrs %0, fpcr" : "=r"(control));
     __asm__ volatile("msr fpcr, %0" : : "r"(flush ? control | bits : control & ~bits) : "memory");
 #endif
+}
+
+static bool same_value(double a, double b) { return a == b || (isnan(a) && isnan(b)); }
+
+size_t count_differences(const float *a, const float *b, size_t count) {
+    size_t same = 0;
+    for (size_t i = 0; i < count; i++)
+        same += same_value(a[i], b[i]);
+    return count - same;
+}
+
+bool sums_agree(const double *got, const double *expected, size_t count) {
+    bool agree = true;
+    for (size_t i = 0; i < count; i++)
+        agree &= isfinite(expected[i]) ? fabs(got[i] - expected[i]) <= 1e-12 * fabs(expected[i])
+                                       : same_value(got[i], expected[i]);
+    return agree;
 }

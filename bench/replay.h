@@ -1,4 +1,4 @@
-/* From a step file to the library's calls. */
+/* Turns a step file into the library's calls, and compares results. The tests use this too. */
 #ifndef BENCH_REPLAY_H
 #define BENCH_REPLAY_H
 
@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-enum { BOUNDARY_MASSES = 8 }; /* for each species */
+enum { MASSES = 8 }; /* in and out through each side, for each species */
 
 static inline size_t plane_cells(const hadvppm_step_file *step) {
     return (size_t)step->nx * step->ny;
@@ -25,23 +25,32 @@ typedef struct {
     float *conc;
     float *extra_field; /* the deposition field or the tracers, if there are any */
     double *mass;
+    const hadvppm_sensitivities *sensitivities; /* of a vertical stage; may be NULL */
 } outputs;
 
 hadvppm_grid grid_of(const hadvppm_step_file *step);
 hadvppm_flow flow_of(const hadvppm_step_file *step);
+hadvppm_vertical_flow vertical_flow_of(const hadvppm_step_file *step);
+hadvppm_mixing mixing_of(const hadvppm_step_file *step);
 hadvppm_options options_of(const hadvppm_step_file *step, const char *backend, int32_t threads);
 
 /* Makes the call of the step's stage. */
 hadvppm_status replay(hadvppm_solver *solver, const hadvppm_step_file *step, outputs out);
 
 size_t count_masses(const hadvppm_step_file *step);
-/* NULL if the step has none. */
+/* Gives NULL if the step has none. */
 const double *stored_masses(const hadvppm_step_file *step);
 
-/* Cell-sweeps in horizontal advection, and inner cells of all species in the other stages. */
+/* Counts cell-sweeps in horizontal advection, and inner cells of all species in the other stages.
+ */
 double count_work(const hadvppm_step_file *step);
 
-/* For this thread. */
+/* Acts on this thread only. */
 void flush_subnormals(bool flush);
+
+/* The sign of a zero and the bits of a NaN are not specified. Call it with subnormals kept. */
+size_t count_differences(const float *a, const float *b, size_t count);
+/* Back ends add in different orders, so finite sums may differ by a relative 1e-12. */
+bool sums_agree(const double *got, const double *expected, size_t count);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "report.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,26 +40,12 @@ void end_trial(trial *t) {
     free_outputs(t->first);
 }
 
-/* The sign of a zero and the bits of a NaN are not specified. */
-static bool values_agree(const float *a, const float *b, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (a[i] != b[i] && !(isnan(a[i]) && isnan(b[i])))
-            return false;
-    return true;
-}
-
-static bool masses_agree(const double *a, const double *b, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (isfinite(b[i]) && !(fabs(a[i] - b[i]) <= 1e-12 * fabs(b[i])))
-            return false;
-    return true;
-}
-
 static bool matches(const trial *t, const float *conc, const float *extra_field,
                     const double *mass) {
-    return values_agree(t->out.conc, conc, conc_cells(&t->step)) &&
-           (!extra_field || values_agree(t->out.extra_field, extra_field, t->extra_field_cells)) &&
-           (!mass || masses_agree(t->out.mass, mass, count_masses(&t->step)));
+    return !count_differences(t->out.conc, conc, conc_cells(&t->step)) &&
+           (!extra_field ||
+            !count_differences(t->out.extra_field, extra_field, t->extra_field_cells)) &&
+           (!mass || sums_agree(t->out.mass, mass, count_masses(&t->step)));
 }
 
 static void *duplicate(const void *array, size_t count, size_t size) {
@@ -72,9 +57,10 @@ static bool matches_reference(trial *t) {
     if (step->result)
         return matches(t, step->result, step->deposited_result, stored_masses(step));
     if (!t->first.conc)
-        t->first = (outputs){duplicate(t->out.conc, conc_cells(step), sizeof(float)),
-                             duplicate(t->out.extra_field, t->extra_field_cells, sizeof(float)),
-                             duplicate(t->out.mass, count_masses(step), sizeof(double))};
+        t->first = (outputs){.conc = duplicate(t->out.conc, conc_cells(step), sizeof(float)),
+                             .extra_field =
+                                 duplicate(t->out.extra_field, t->extra_field_cells, sizeof(float)),
+                             .mass = duplicate(t->out.mass, count_masses(step), sizeof(double))};
     return matches(t, t->first.conc, t->first.extra_field, t->first.mass);
 }
 

@@ -10,7 +10,7 @@ test_support = declare_dependency(
     'support',
     'support/cases.c',
     'support/check.c',
-    'support/steps.c',
+    replay_source,
     c_args: test_args,
     include_directories: test_include,
   ),

@@ -109,33 +109,11 @@ void free_columns(column_case *c) {
 }
 
 hadvppm_solver *open_columns(const hadvppm_step_file *step, const char *backend, int32_t threads) {
-    hadvppm_options options = options_of(step, backend, threads);
-    options.flags |= step->wide_tallies ? HADVPPM_WIDE_TALLIES : 0;
-    return open_with(step, options);
-}
-
-hadvppm_vertical_flow vertical_flow_of(const hadvppm_step_file *step) {
-    return (hadvppm_vertical_flow){sizeof(hadvppm_vertical_flow),
-                                   step->dt,
-                                   step->ppm,
-                                   step->skip,
-                                   step->depth,
-                                   step->entrainment,
-                                   step->dilution};
-}
-
-hadvppm_mixing mixing_of(const hadvppm_step_file *step) {
-    return (hadvppm_mixing){
-        sizeof(hadvppm_mixing), step->dt, step->skip, step->depth, step->pressure,
-        step->temperature,      step->kx, step->ky,   step->kz};
+    return open_with(step, options_of(step, backend, threads));
 }
 
 static size_t deposited_cells(const hadvppm_step_file *step) {
     return plane_cells(step) * step->deposition_planes;
-}
-
-static size_t mass_count(const hadvppm_step_file *step) {
-    return (size_t)step->species * (step->stage == HADVPPM_DIFFUSION ? 1 : 2);
 }
 
 static float *copy_if_any(const float *values, size_t count) {
@@ -147,32 +125,18 @@ outcome before_call(const column_case *c) {
     const outcome made = {HADVPPM_OK, copy_if_any(step->conc, conc_cells(step)),
                           copy_if_any(c->sensitivities, conc_cells(step) * c->sensitivity_count),
                           copy_if_any(step->deposited, deposited_cells(step)),
-                          allocate(mass_count(step), sizeof(double))};
-    memset(made.mass, 0x55, mass_count(step) * sizeof(double));
+                          allocate(count_masses(step), sizeof(double))};
+    memset(made.mass, 0x55, count_masses(step) * sizeof(double));
     return made;
 }
 
 void call_into(outcome *got, hadvppm_solver *solver, const column_case *c) {
-    const hadvppm_step_file *step = &c->step;
-    const hadvppm_vertical_flow flow = vertical_flow_of(step);
-    const hadvppm_mixing mixing = mixing_of(step);
-    const hadvppm_deposition deposition = {sizeof deposition, step->deposition_velocity,
-                                           got->deposited,    step->deposition_plane,
-                                           got->mass,         .planes = step->deposition_planes};
     const hadvppm_sensitivities more = {sizeof more, c->sensitivity_count, got->sensitivities,
                                         c->sensitivities_above};
-    flush_subnormals(step->flush_to_zero);
-    if (step->stage == HADVPPM_DIFFUSION)
-        got->status = more.count
-                          ? hadvppm_diffuse_with_sensitivities(solver, &mixing, got->conc,
-                                                               step->species, &deposition, &more)
-                          : hadvppm_diffuse(solver, &mixing, got->conc, step->species, &deposition);
-    else
-        got->status =
-            more.count ? hadvppm_advect_vertically_with_sensitivities(
-                             solver, &flow, got->conc, step->species, step->above, got->mass, &more)
-                       : hadvppm_advect_vertically(solver, &flow, got->conc, step->species,
-                                                   step->above, got->mass);
+    flush_subnormals(c->step.flush_to_zero);
+    got->status =
+        replay(solver, &c->step,
+               (outputs){got->conc, got->deposited, got->mass, more.count ? &more : NULL});
     flush_subnormals(false);
 }
 
@@ -196,7 +160,7 @@ void check_same(const column_case *c, const outcome *a, const outcome *b, double
     CHECK(count_differences(a->conc, b->conc, cells) == 0);
     CHECK(count_differences(a->sensitivities, b->sensitivities, cells * c->sensitivity_count) == 0);
     CHECK(count_differences(a->deposited, b->deposited, deposited_cells(&c->step)) == 0);
-    for (size_t n = 0; n < mass_count(&c->step); n++)
+    for (size_t n = 0; n < count_masses(&c->step); n++)
         CHECK(fabs(a->mass[n] - b->mass[n]) <= tolerance * fabs(b->mass[n]));
 }
 

@@ -31,20 +31,15 @@ typedef struct {
 
 /* A case's arrays are its own, so a test may change them. */
 static inline float *writable(const float *array) { return (float *)array; }
-static inline size_t plane_cells(const hadvppm_step_file *step) {
-    return (size_t)step->nx * step->ny;
-}
 
 column_case make_columns(column_recipe how);
 void free_columns(column_case *c);
 
 hadvppm_solver *open_columns(const hadvppm_step_file *step, const char *backend, int32_t threads);
-hadvppm_vertical_flow vertical_flow_of(const hadvppm_step_file *step);
-hadvppm_mixing mixing_of(const hadvppm_step_file *step);
 
-/* Copies of the arrays that the call changes. */
+/* Copies the arrays that the call changes. */
 outcome before_call(const column_case *c);
-/* In the case's subnormal mode. */
+/* Makes the call in the case's subnormal mode. */
 void call_into(outcome *got, hadvppm_solver *solver, const column_case *c);
 outcome outcome_on(const char *backend, int32_t threads, const column_case *c);
 void free_outcome(outcome *got);
