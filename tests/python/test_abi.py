@@ -21,17 +21,27 @@ HEADER = (INCLUDE / "hadvppm.h").read_text()
 MPI_HEADER = (ROOT / "libhadvppm" / "mpi" / "include" / "hadvppm_mpi.h").read_text()
 FORTRAN = "".join(path.read_text() for path in sorted(ROOT.glob("fortran/*/raw.f90")))
 
-# What version 0.1 released. Programs that were built against it rely on these places.
+# What has been released. Programs that were built against it rely on these places.
 RELEASED_FIELDS = {
-    "grid": "size nx ny nz halo dy dx map_scale origin",
+    "grid": "size nx ny nz halo dy dx map_scale origin periodic",
     "options": "size backend threads mass_map_power device_memory node_rank flags",
-    "flow": "size dt substeps u v depth",
-    "timings": "size upload kernels download wall bytes_uploaded bytes_downloaded",
+    "flow": "size dt substeps u v depth order reserved",
+    "tracers": "size values class_start weight classes reserved",
+    "vertical_flow": "size dt ppm skip depth entrainment dilution",
+    "mixing": "size dt skip depth pressure temperature kx ky kz",
+    "deposition": "size velocity field plane mass planes reserved",
+    "sensitivities": "size count values above",
+    "weather": "size u v depth density",
+    "transport_step": "size dt concentrations start end above kx ky kz deposition_velocity",
+    "budget": "size sides top deposited substeps reserved",
+    "timings": "size upload kernels download wall bytes_uploaded bytes_downloaded staging backend",
     "copy": "size to from bytes",
     "step_file": "size nx ny nz species halo mass_map_power flush_to_zero dt dy substeps dx "
-    "map_scale depth u v conc result boundary_mass",
+    "map_scale depth u v conc result boundary_mass stage order periodic ppm wide_tallies "
+    "deposition_planes camx_rules skip entrainment dilution above top_mass pressure temperature "
+    "kx ky kz deposition_velocity deposition_plane deposited deposited_result deposited_mass",
     "mpi_block": "size domain_nx domain_ny origin nx ny nz max_substeps batch_species dy dx "
-    "map_scale",
+    "map_scale periodic",
     "mpi_timings": "size computation packing waiting bytes_sent messages_sent",
 }
 

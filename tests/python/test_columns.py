@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import hadvppm
 
-GRID = ["dx", "dy", "map_scale", "halo", "wide_tallies"]
+GRID = ["dx", "dy", "map_scale", "halo", "wide_tallies", "camx_rules"]
 ADVECTION = ["dt", "depth", "entrainment", "dilution", "above", "ppm", "skip"]
 DIFFUSION = ["dt", "depth", "pressure", "temperature", "kx", "ky", "kz", "skip"]
 DIFFUSION += ["deposition_velocity", "deposited"]

@@ -1,6 +1,6 @@
 """Orders of sweeps and periodic sides, on the back end that HADVPPM_BACKEND names.
 
-What is expected comes from steps in the default order, on a grid with a ring.
+What is expected comes from single sub-steps, on a grid with a ring.
 """
 
 import copy
@@ -45,6 +45,29 @@ def test_an_order_is_the_sweeps_that_it_is_made_of(order, directions):
         solver.prepare(**flow)
         copy.copy(solver).step(prepared)
     assert_array_equal([at_once, prepared], [expected] * 2)
+
+
+@pytest.mark.parametrize(
+    ("rules", "given_counts", "order"),
+    [
+        ({}, False, "alternating"),
+        ({}, True, "xy"),
+        ({"camx_rules": True}, False, "xy"),
+        ({"mass_map_power": 2}, False, "xy"),
+    ],
+)
+def test_only_automatic_substeps_alternate_by_default(rules, given_counts, order):
+    results = {name: START.copy() for name in ["default", "prepared", "xy", "alternating"]}
+    with hadvppm.Solver(SHAPE, **GRID, **rules) as solver:
+        counts = solver.prepare(U, V, DEPTH, 60)
+        flow = (U, V, DEPTH, 60, counts if given_counts else None)
+        solver.step(results["default"], *flow)
+        solver.prepare(*flow)
+        copy.copy(solver).step(results["prepared"])
+        for name in "xy", "alternating":
+            solver.step(results[name], U, V, DEPTH, 60, counts, order=name)
+    assert_array_equal([results["default"], results["prepared"]], [results[order]] * 2)
+    assert not np.array_equal(results["xy"], results["alternating"])
 
 
 @pytest.mark.parametrize(

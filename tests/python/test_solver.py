@@ -13,6 +13,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import hadvppm
+from hadvppm._raw import library
 
 
 def flow(step):
@@ -116,6 +117,25 @@ def test_threads_may_share_a_solver(solver, step):
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(lambda conc: solver.step(conc, *flow(step)), copies))
     assert_array_equal(copies, [step.result] * 6)
+
+
+def test_no_flow_is_prepared_between_conc_and_its_sensitivities(solver, step, monkeypatch):
+    intruder = threading.Thread(target=solver.prepare, args=(0, 0, 1, 1))
+    real_step = library.hadvppm_step_with_tracers
+    real_call = solver._handle.call
+
+    def call(function, *arguments):
+        real_call(function, *arguments)
+        if function is real_step:
+            intruder.start()
+            intruder.join(0.2)
+
+    monkeypatch.setattr(solver._handle, "call", call)
+    sensitivities = step.conc[:, np.newaxis].copy()
+    solver.prepare(*flow(step))
+    solver.step(step.conc, sensitivities=sensitivities)
+    intruder.join()
+    assert_array_equal(sensitivities[:, 0], step.result)
 
 
 def test_python_runs_during_a_step():

@@ -1,16 +1,25 @@
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_array_equal, assert_equal
 
 import hadvppm
 
+LONGEST_HEADER = 104  # bytes
 
-def test_every_stored_step_is_written_back_byte_for_byte(vectors, tmp_path):
+
+def test_every_stored_step_is_written_back_whole(vectors, tmp_path):
     paths = sorted(vectors.rglob("*.step"))
     assert paths
     for path in paths:
-        hadvppm.write_step_file(tmp_path / "copy.step", hadvppm.read_step_file(path))
-        assert (tmp_path / "copy.step").read_bytes() == path.read_bytes(), path.name
+        step = hadvppm.read_step_file(path)
+        hadvppm.write_step_file(tmp_path / "copy.step", step)
+        assert_equal(vars(hadvppm.read_step_file(tmp_path / "copy.step")), vars(step), path.name)
+        # The header has grown with each version, but the arrays after it are the same.
+        assert (tmp_path / "copy.step").read_bytes().endswith(path.read_bytes()[LONGEST_HEADER:])
+
+
+def test_an_old_file_asks_for_camxs_rules_and_order(step):
+    assert (step.camx_rules, step.order) == (True, "xy")
 
 
 @pytest.mark.parametrize("species", [(), (0,), (2,)])
@@ -24,7 +33,7 @@ def test_inputs_are_stored_as_the_solver_takes_them(tmp_path, species):
     assert_array_equal(stored.u, u[..., 1:])
     assert_array_equal(stored.map_scale, 1)
     assert_array_equal(stored.substeps, [2, 2])
-    assert stored.result is None and stored.boundary_mass is None
+    assert stored.result is None and stored.boundary_mass is None and not stored.camx_rules
 
 
 def test_diffusion_is_stored_as_the_solver_takes_it(tmp_path):

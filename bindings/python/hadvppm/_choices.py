@@ -8,6 +8,7 @@ from ._errors import BadArgumentError
 Meaning = TypeVar("Meaning")
 
 ORDERS = {
+    "": _raw.ORDER_DEFAULT,
     "xy": _raw.ORDER_XY,
     "yx": _raw.ORDER_YX,
     "x": _raw.ORDER_X,

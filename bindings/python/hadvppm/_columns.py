@@ -110,11 +110,12 @@ class Columns:
         pressure is in hPa, and temperature in K. kx, ky and kz (m2/s) belong to each cell's east,
         north and top face. skip and sensitivities are as for advect_vertically.
 
-        deposition_velocity (m/s) is ([species,] ny, nx). What lands is added to deposited, of shape
-        ([planes,] ny, nx): to each species' own plane, or to the one that deposition_plane gives
-        it, where -1 is none.
+        deposition_velocity (m/s) is ([species,] ny, nx). deposited, of shape ([planes,] ny, nx),
+        gains 0.01 times what lands on a square metre. That is CAMx's unit: mol/ha for a conc in
+        umol/m3. Each species adds to its own plane, or to the one that deposition_plane gives it,
+        where -1 is none.
 
-        Returns the mass that was deposited: ([species]).
+        Returns the mass that was deposited, as conc times m3: ([species]).
         """
         given = Arguments(self._shape)
         address = given.change_conc(conc)

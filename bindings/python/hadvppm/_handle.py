@@ -23,7 +23,7 @@ def _wait_for_calls() -> None:
     """A child that was forked during another thread's call would find that call unfinished."""
     _held_for_fork.enter_context(_handles_lock)
     for handle in list(_handles):
-        _held_for_fork.enter_context(handle.turn)
+        _held_for_fork.enter_context(handle.lock)
 
 
 def _allow_calls() -> None:
@@ -55,7 +55,7 @@ class Handle:
         self, grid: dict[str, Any], arrays: dict[str, NDArray[Any]], options: dict[str, Any]
     ) -> None:
         self._settings = (grid, arrays, options)
-        self.turn = threading.RLock()
+        self.lock = threading.RLock()
         self.borrowed: dict[object, object] = {}  # what the library points to between calls
         self.has_flow = False
         self._uploads: set[int] = set()
@@ -81,11 +81,11 @@ class Handle:
         return Handle, self._settings
 
     def close(self) -> None:
-        with self.turn:
+        with self.lock:
             self._free()
 
     def ask(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        with self.turn:
+        with self.lock:
             if not self._solver:
                 raise BadArgumentError("the solver is closed")
             return function(self._solver, *arguments)

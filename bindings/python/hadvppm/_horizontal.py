@@ -69,11 +69,12 @@ class HorizontalAdvection:
         """Advects conc, of shape ([species,] nz, ny, nx), in place for dt seconds.
 
         u and v (m/s) blow through each cell's east and north face, or are staggered. depth is in
-        metres. substeps is one count, or one for each layer; None keeps |Courant| <= 0.5.
+        metres. substeps is one count, or one for each layer; None takes as many as are needed.
 
-        order is "xy" (the default), "yx", "x", "y" or "alternating". "xy" takes all x sub-steps
-        before all y, as CAMx does, which is poor when there are many. "alternating" goes x y, y x,
-        x y and so on, and keeps a long dt accurate. A direction that is not swept needs no wind.
+        order is "xy", "yx", "x", "y" or "alternating". "xy" takes all x sub-steps before all y.
+        "alternating" goes x y, y x, x y and so on, which keeps a long dt accurate. It is the
+        default, but with given substeps or CAMx's rules that is "xy". A direction that is not swept
+        needs no wind.
 
         With none of these, the flow is the prepared one.
 
@@ -102,12 +103,14 @@ class HorizontalAdvection:
         elif not self._handle.has_flow:
             raise BadArgumentError("no flow is prepared; give u, v, depth and dt, or call prepare")
 
-        if given.streams:
-            self._step_on_gpu(given, flow, work)
-            return mass
-        self._handle.call(library.hadvppm_step_with_tracers, flow, *work[0], carried)
-        if sensitivities is not None:
-            self._handle.call(library.hadvppm_step, flow, *work[1])
+        # One lock spans both calls, or another thread could prepare a new flow between them.
+        with self._handle.lock:
+            if given.streams:
+                self._step_on_gpu(given, flow, work)
+            else:
+                self._handle.call(library.hadvppm_step_with_tracers, flow, *work[0], carried)
+                for part in work[1:]:
+                    self._handle.call(library.hadvppm_step, flow, *part)
         return mass
 
     def prepare(
@@ -127,7 +130,7 @@ class HorizontalAdvection:
         given = Arguments(self._shape, FLOW_FIELDS)
         flow = _flow(given, (u, v, depth), dt, substeps, order, copy=True)
         used = np.zeros(given.shape("z"), np.int32)
-        with self._handle.turn, ExitStack() as uploads:
+        with self._handle.lock, ExitStack() as uploads:
             if given.streams:
                 stream = self._gather_on_gpu(given, flow, uploads)
                 self._handle.call(library.hadvppm_prepare_device, flow, used.ctypes.data, stream)
@@ -147,7 +150,7 @@ class HorizontalAdvection:
             raise BadArgumentError(
                 f"{next(iter(given.streams))} is on a GPU, but {name} is not; put both in one place"
             )
-        with self._handle.turn, ExitStack() as uploads:
+        with ExitStack() as uploads:
             stream = self._gather_on_gpu(given, flow, uploads)
             for part in work:
                 self._handle.call(library.hadvppm_step_device, flow, *part, stream)

@@ -91,6 +91,28 @@ class Sensitivities(ctypes.Structure):
     _fields_ = (("size", c_size_t), ("count", c_int32), *_each(c_void_p, "values above"))
 
 
+class Weather(ctypes.Structure):
+    _fields_ = (("size", c_size_t), *_each(c_void_p, "u v depth density"))
+
+
+class TransportStep(ctypes.Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("dt", c_float),
+        ("concentrations", c_int32),
+        *_each(POINTER(Weather), "start end"),
+        *_each(c_void_p, "above kx ky kz deposition_velocity"),
+    )
+
+
+class Budget(ctypes.Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        *_each(c_void_p, "sides top deposited"),
+        *_each(c_int32, "substeps reserved"),
+    )
+
+
 class Timings(ctypes.Structure):
     _fields_ = (
         ("size", c_size_t),

@@ -20,7 +20,11 @@ from ._raw import count, library
 
 @dataclass(frozen=True)
 class Timings:
-    """Of one step, in seconds. The first three are each summed over batches, which overlap."""
+    """The seconds that one call took, the bytes that it moved, and the back end that did it.
+
+    upload, kernels and download are each summed over batches, which overlap. staging is the copying
+    between pageable memory and pinned buffers, both ways.
+    """
 
     upload: float
     kernels: float
@@ -28,6 +32,8 @@ class Timings:
     wall: float
     bytes_uploaded: int
     bytes_downloaded: int
+    staging: float
+    backend: str
 
 
 class Solver(HorizontalAdvection, Columns):
@@ -37,7 +43,11 @@ class Solver(HorizontalAdvection, Columns):
     periodic is "x", "y" or "xy": such a direction has no ring, and its last face leads to its first
     cell. halo holds a subdomain's west, east, south and north widths, and origin its first column
     and row. device_memory bounds a GPU's buffers, in bytes, and node_rank, from 0, picks among a
-    node's GPUs. The last three are hadvppm.h's flags.
+    node's GPUs.
+
+    camx_rules asks for CAMx's arithmetic, bit for bit, with its shortcuts and its leniency. Without
+    it, the results are right for any model. A mass_map_power of 1 or 2 implies it. The last three
+    arguments are hadvppm.h's other flags.
 
     Threads that share a solver take turns. A copy, or one that is unpickled, is a new solver with
     the same grid, options and prepared flow.
@@ -55,6 +65,7 @@ class Solver(HorizontalAdvection, Columns):
         threads: int | None = None,
         halo: Any = 0,
         origin: Any = 0,
+        camx_rules: bool = False,
         mass_map_power: int = 0,
         device_memory: int | None = None,
         node_rank: int | None = None,
@@ -76,6 +87,7 @@ class Solver(HorizontalAdvection, Columns):
             "periodic": chosen("periodic", periodic or None, PERIODIC),
         }
         flags = {
+            _raw.CAMX_RULES: camx_rules,
             _raw.WIDE_TALLIES: wide_tallies,
             _raw.SCRATCH_HALOS: scratch_halos,
             _raw.NO_OVERLAP: no_overlap,
@@ -109,13 +121,13 @@ class Solver(HorizontalAdvection, Columns):
         values = _arrays.own_memory("array", array)
         if fault := _arrays.fault_in_layout(values):
             raise BadArgumentError(f"array {fault}; {_arrays.copy_first('array')}")
-        with self._handle.turn:
+        with self._handle.lock:
             self._handle.call(library.hadvppm_pin, values.ctypes.data, values.nbytes)
             self._handle.borrowed[values.ctypes.data] = values
 
     def unpin(self, array: Any) -> None:
         address = _arrays.own_memory("array", array).ctypes.data
-        with self._handle.turn:
+        with self._handle.lock:
             self._handle.call(library.hadvppm_unpin, address)
             self._handle.borrowed.pop(address, None)
 
@@ -125,10 +137,11 @@ class Solver(HorizontalAdvection, Columns):
 
     @property
     def timings(self) -> Timings:
-        """Of the last step."""
+        """The timings of the last call that finished."""
         raw = _raw.Timings(sizeof(_raw.Timings))
         self._handle.call(library.hadvppm_last_timings, raw)
-        return Timings(*(getattr(raw, field.name) for field in fields(Timings)))
+        values = {field.name: getattr(raw, field.name) for field in fields(Timings)}
+        return Timings(**values | {"backend": raw.backend.decode()})
 
     @property
     def backend(self) -> str:

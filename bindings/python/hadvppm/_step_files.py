@@ -17,7 +17,7 @@ from ._errors import BadArgumentError
 from ._raw import check, count, library
 
 ARRAYS = [name for name in INPUTS if hasattr(_raw.StepFile, name) and name != "halo"]
-FLAGS = ("flush_to_zero", "ppm", "wide_tallies")
+FLAGS = ("flush_to_zero", "ppm", "wide_tallies", "camx_rules")
 
 
 @dataclass(kw_only=True, eq=False)
@@ -25,7 +25,7 @@ class StepFile:
     """One call's inputs, named as Solver takes them, and optionally its results.
 
     stage is "horizontal_advection", "vertical_advection" or "diffusion". The arrays that it does
-    not use are None.
+    not use are None. deposited and deposited_result hold 0.01 times what landed on a square metre.
     """
 
     stage: str = "horizontal_advection"
@@ -37,6 +37,7 @@ class StepFile:
     map_scale: Floats | None = None
     halo: tuple[int, ...] = (0, 0, 0, 0)
     periodic: str = ""
+    camx_rules: bool = False
     mass_map_power: int = 0
     wide_tallies: bool = False
     flush_to_zero: bool = False
