@@ -2,8 +2,8 @@ status_source = files('common/status.c')
 kernel_sources = status_source + files(
   'cpu/backend.c',
   'cpu/choice.c',
-  'cpu/column_shares.c',
-  'cpu/plane_shares.c',
+  'cpu/columns/tasks.c',
+  'cpu/horizontal/tasks.c',
   'cpu/state.c',
   'cpu/threads.c',
   'reference/diffusion.c',
@@ -20,7 +20,7 @@ else
   error('hadvppm supports x86-64 and 64-bit Arm')
 endif
 
-vector_source = files('cpu/vector.c', 'cpu/vector_columns.c')
+vector_source = files('cpu/horizontal/kernels_tmpl.c', 'cpu/columns/kernels_tmpl.c')
 # gcc does not interleave the stages of a walk for x86 unless it is asked to.
 scheduling = cc.get_id() == 'gcc' ? ['-fschedule-insns', '-fsched-pressure'] : []
 vector_args = {}

@@ -7,21 +7,21 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { COLUMNS_PER_BLOCK = 2048 };
+enum { COLUMNS_PER_BAND = 2048 };
 
-static hadvppm_status refuse(const column_block *block, const char *name, const float *planes,
+static hadvppm_status refuse(const row_band *band, const char *name, const float *planes,
                              ptrdiff_t column, const char *plane_name, int64_t plane,
                              const char *link, const char *complaint) {
-    const checked_grid *grid = block->grid;
+    const checked_grid *grid = band->grid;
     return hadvppm_fail(HADVPPM_BAD_FLOW, "%s at column %lld, row %lld, %s %lld (from 0) is %g%s%s",
                         name, (long long)(column % grid->nx) + grid->origin[0],
                         (long long)(column / grid->nx) + grid->origin[1], plane_name,
                         (long long)plane, planes[plane * grid->plane + column], link, complaint);
 }
 
-hadvppm_status hadvppm_refuse_cell(const column_block *block, const char *name, const float *field,
+hadvppm_status hadvppm_refuse_cell(const row_band *band, const char *name, const float *field,
                                    ptrdiff_t column, int32_t layer, const char *complaint) {
-    return refuse(block, name, field, column, "layer", layer, " and ", complaint);
+    return refuse(band, name, field, column, "layer", layer, " and ", complaint);
 }
 
 /* Without branches, so that the compiler vectorises the loop over it. */
@@ -29,23 +29,23 @@ static inline int32_t roles_if_broken(value_rule rule, float value, int32_t role
     return roles & (((value >= rule.least) & (value <= rule.most)) - 1);
 }
 
-static hadvppm_status check_plane(const column_block *block, checked_planes array, int64_t plane) {
-    const float *values = array.values + plane * block->grid->plane;
+static hadvppm_status check_plane(const row_band *band, checked_planes array, int64_t plane) {
+    const float *values = array.values + plane * band->grid->plane;
     int32_t broken = 0;
-    for (ptrdiff_t at = block->first; at < block->end; at++)
-        broken |= roles_if_broken(array.rule, values[at], block->roles[at]);
-    for (ptrdiff_t at = block->first; broken & array.role && at < block->end; at++)
-        if (roles_if_broken(array.rule, values[at], block->roles[at]) & array.role)
-            return refuse(block, array.name, array.values, at, array.plane_name, plane,
+    for (ptrdiff_t at = band->first; at < band->end; at++)
+        broken |= roles_if_broken(array.rule, values[at], band->roles[at]);
+    for (ptrdiff_t at = band->first; broken & array.role && at < band->end; at++)
+        if (roles_if_broken(array.rule, values[at], band->roles[at]) & array.role)
+            return refuse(band, array.name, array.values, at, array.plane_name, plane,
                           "; it must be ", array.rule.words);
     return HADVPPM_OK;
 }
 
-hadvppm_status hadvppm_check_planes(const column_block *block, const checked_planes *arrays,
+hadvppm_status hadvppm_check_planes(const row_band *band, const checked_planes *arrays,
                                     size_t count) {
     for (size_t n = 0; n < count; n++)
         for (int64_t plane = 0; plane < arrays[n].count; plane++)
-            RETURN_ON_FAILURE(check_plane(block, arrays[n], plane));
+            RETURN_ON_FAILURE(check_plane(band, arrays[n], plane));
     return HADVPPM_OK;
 }
 
@@ -77,44 +77,44 @@ static void assign_roles(int32_t *roles, const checked_grid *grid, int32_t row, 
 typedef struct {
     hadvppm_solver *solver;
     const transport_job *job;
-    block_check *check;
-    int32_t rows_per_block;
+    band_check *check;
+    int32_t rows_per_band;
     atomic_bool refused;
-} survey;
+} band_checks;
 
-static hadvppm_status check_block(const survey *all, int64_t number) {
+static hadvppm_status check_band(const band_checks *all, int64_t number) {
     const checked_grid *grid = &all->solver->grid;
     const column_inputs *in = all->job->columns;
     const bool diffusion = all->job->op == DIFFUSION;
-    const int64_t first = number * all->rows_per_block;
+    const int64_t first = number * all->rows_per_band;
     const int64_t end =
-        first + all->rows_per_block < grid->ny ? first + all->rows_per_block : grid->ny;
+        first + all->rows_per_band < grid->ny ? first + all->rows_per_band : grid->ny;
     for (int64_t row = first; row < end; row++)
         assign_roles(all->solver->column_roles, grid, (int32_t)row, diffusion,
                      diffusion ? in->mixing.skip : in->flow.skip);
-    const column_block block = {grid,           all->job,  first * grid->nx,
-                                end * grid->nx, in->roles, all->solver->column_substeps};
-    return all->check(&block);
+    const row_band band = {grid,           all->job,  first * grid->nx,
+                           end * grid->nx, in->roles, all->solver->column_substeps};
+    return all->check(&band);
 }
 
 static void note_refusal(void *context, int64_t number, int32_t thread) {
     (void)thread;
-    survey *all = context;
-    if (check_block(all, number) != HADVPPM_OK)
+    band_checks *all = context;
+    if (check_band(all, number) != HADVPPM_OK)
         atomic_store(&all->refused, true);
 }
 
-static hadvppm_status check_blocks(hadvppm_solver *solver, const transport_job *job,
-                                   block_check *check) {
+static hadvppm_status check_bands(hadvppm_solver *solver, const transport_job *job,
+                                  band_check *check) {
     const checked_grid *grid = &solver->grid;
-    survey all = {solver, job, check, COLUMNS_PER_BLOCK / grid->nx + 1, false};
-    const int64_t blocks = (grid->ny - 1) / all.rows_per_block + 1;
+    band_checks all = {solver, job, check, COLUMNS_PER_BAND / grid->nx + 1, false};
+    const int64_t bands = (grid->ny - 1) / all.rows_per_band + 1;
     const double work = (double)grid->plane * (grid->nz + job->species / 4.0);
-    hadvppm_run_tasks(hadvppm_threads_for(solver->settings.threads, work), blocks, note_refusal,
+    hadvppm_run_tasks(hadvppm_threads_for(solver->settings.threads, work), bands, note_refusal,
                       &all);
     /* Again and in order, so that this thread has the message of the first fault. */
-    for (int64_t number = 0; all.refused && number < blocks; number++)
-        RETURN_ON_FAILURE(check_block(&all, number));
+    for (int64_t number = 0; all.refused && number < bands; number++)
+        RETURN_ON_FAILURE(check_band(&all, number));
     return HADVPPM_OK;
 }
 
@@ -192,7 +192,7 @@ static hadvppm_status reserve_planes(hadvppm_solver *solver) {
 
 hadvppm_status hadvppm_run_column_job(hadvppm_solver *solver, transport_job job, column_inputs in,
                                       const hadvppm_sensitivities *sensitivities,
-                                      block_check *check) {
+                                      band_check *check) {
     const open_backend *worker = NULL;
     job.columns = &in;
     RETURN_ON_FAILURE(hadvppm_begin_job(solver, &job, &worker));
@@ -208,6 +208,6 @@ hadvppm_status hadvppm_run_column_job(hadvppm_solver *solver, transport_job job,
     in.roles = solver->column_roles;
     in.substeps = solver->column_substeps;
     in.wide_tallies = solver->wide_tallies;
-    RETURN_ON_FAILURE(check_blocks(solver, &job, check));
+    RETURN_ON_FAILURE(check_bands(solver, &job, check));
     return hadvppm_run_job(solver, worker, &job);
 }

@@ -13,7 +13,7 @@ typedef struct {
     ptrdiff_t first, end;
     const int32_t *roles;
     float *substeps;
-} column_block;
+} row_band;
 
 typedef struct {
     float least, most;
@@ -32,11 +32,11 @@ typedef struct {
     value_rule rule;
 } checked_planes;
 
-hadvppm_status hadvppm_check_planes(const column_block *block, const checked_planes *arrays,
+hadvppm_status hadvppm_check_planes(const row_band *band, const checked_planes *arrays,
                                     size_t count);
 
 /* Refuses a field's value, with its name and place before the complaint. */
-hadvppm_status hadvppm_refuse_cell(const column_block *block, const char *name, const float *field,
+hadvppm_status hadvppm_refuse_cell(const row_band *band, const char *name, const float *field,
                                    ptrdiff_t column, int32_t layer, const char *complaint);
 
 /* Sub-steps no longer than limit, by CAMx's rule; one more than the most if no count will do. */
@@ -45,12 +45,12 @@ static inline float substeps_within(float dt, float limit) {
     return (float)(whole < HADVPPM_MAX_SUBSTEPS ? (int32_t)whole : HADVPPM_MAX_SUBSTEPS) + 1;
 }
 
-/* Checks a block's values, and sets the sub-step count of its changed columns. */
-typedef hadvppm_status block_check(const column_block *block);
+/* Checks a band's values, and sets the sub-step count of its changed columns. */
+typedef hadvppm_status band_check(const row_band *band);
 
 /* Checks the rest of a job whose own pointers are checked, and runs it. */
 hadvppm_status hadvppm_run_column_job(hadvppm_solver *solver, transport_job job, column_inputs in,
                                       const hadvppm_sensitivities *sensitivities,
-                                      block_check *check);
+                                      band_check *check);
 
 #endif

@@ -18,48 +18,48 @@ static inline float mixing_time(const hadvppm_mixing *mixing, size_t cell, size_
     return 0.75f * mixing->depth[cell] * mixing->depth[cell + plane] / mixing->kz[cell];
 }
 
-static hadvppm_status refuse_quickest(const column_block *block, ptrdiff_t at, float time,
+static hadvppm_status refuse_quickest(const row_band *band, ptrdiff_t at, float time,
                                       const char *complaint) {
-    const hadvppm_mixing *mixing = &block->job->columns->mixing;
-    const size_t plane = block->grid->plane;
+    const hadvppm_mixing *mixing = &band->job->columns->mixing;
+    const size_t plane = band->grid->plane;
     int32_t k = 0;
-    while (k < block->grid->nz - 2 && mixing_time(mixing, k * plane + at, plane) > time)
+    while (k < band->grid->nz - 2 && mixing_time(mixing, k * plane + at, plane) > time)
         k++;
-    return hadvppm_refuse_cell(block, "kz", mixing->kz, at, k, complaint);
+    return hadvppm_refuse_cell(band, "kz", mixing->kz, at, k, complaint);
 }
 
-static hadvppm_status count_substeps(const column_block *block) {
-    const hadvppm_mixing mixing = block->job->columns->mixing;
-    const size_t plane = block->grid->plane;
-    float *quickest = block->substeps;
-    for (ptrdiff_t at = block->first; at < block->end; at++)
+static hadvppm_status count_substeps(const row_band *band) {
+    const hadvppm_mixing mixing = band->job->columns->mixing;
+    const size_t plane = band->grid->plane;
+    float *quickest = band->substeps;
+    for (ptrdiff_t at = band->first; at < band->end; at++)
         quickest[at] = mixing.dt;
-    for (int32_t k = 0; k < block->grid->nz - 1; k++)
-        for (ptrdiff_t at = block->first; at < block->end; at++) {
+    for (int32_t k = 0; k < band->grid->nz - 1; k++)
+        for (ptrdiff_t at = band->first; at < band->end; at++) {
             const float time = mixing_time(&mixing, k * plane + at, plane);
             quickest[at] = time < quickest[at] ? time : quickest[at];
         }
-    for (ptrdiff_t at = block->first; at < block->end; at++) {
+    for (ptrdiff_t at = band->first; at < band->end; at++) {
         const float time = quickest[at];
         const float count =
             substeps_within(mixing.dt, time > SHORTEST_LIMIT ? time : SHORTEST_LIMIT);
-        const bool changed = block->roles[at] & CHANGED;
+        const bool changed = band->roles[at] & CHANGED;
         if (changed && count > HADVPPM_MAX_SUBSTEPS)
-            return refuse_quickest(block, at, time, "needs more than 1000 sub-steps; shorten dt");
+            return refuse_quickest(band, at, time, "needs more than 1000 sub-steps; shorten dt");
         /* A kz of -0 gives minus infinity. */
         if (changed && mixing.dt > fabsf(time) * count * MOST_MIXING_TIMES)
-            return refuse_quickest(block, at, time,
+            return refuse_quickest(band, at, time,
                                    "mixes its two layers over a million times in a sub-step, which "
                                    "float32 cannot solve; check its unit and the depths");
-        block->substeps[at] = changed ? count : 0;
+        band->substeps[at] = changed ? count : 0;
     }
     return HADVPPM_OK;
 }
 
-static hadvppm_status check_block(const column_block *block) {
-    const column_inputs *in = block->job->columns;
-    const int64_t layers = block->grid->nz;
-    const int64_t depositing = in->deposition.velocity ? block->job->species : 0;
+static hadvppm_status check_band(const row_band *band) {
+    const column_inputs *in = band->job->columns;
+    const int64_t layers = band->grid->nz;
+    const int64_t depositing = in->deposition.velocity ? band->job->species : 0;
     const checked_planes inputs[] = {
         {"depth", in->mixing.depth, layers, "layer", CHANGED, DEPTH_RULE},
         {"pressure", in->mixing.pressure, layers, "layer", AIR_READ, AIR},
@@ -69,8 +69,8 @@ static hadvppm_status check_block(const column_block *block) {
         {"kz", in->mixing.kz, layers - 1, "layer", CHANGED, DIFFUSIVITY},
         {"deposition velocity", in->deposition.velocity, depositing, "species", CHANGED, VELOCITY},
     };
-    RETURN_ON_FAILURE(hadvppm_check_planes(block, inputs, sizeof inputs / sizeof *inputs));
-    return count_substeps(block);
+    RETURN_ON_FAILURE(hadvppm_check_planes(band, inputs, sizeof inputs / sizeof *inputs));
+    return count_substeps(band);
 }
 
 static hadvppm_status read_deposition(hadvppm_deposition *ours,
@@ -112,7 +112,7 @@ GUARDED hadvppm_status diffuse(hadvppm_solver *solver, const hadvppm_mixing *mix
         RETURN_ON_FAILURE(read_deposition(&in.deposition, deposition, job.species));
     in.dt = mixing->dt;
     job.totals = in.deposition.mass;
-    return hadvppm_run_column_job(solver, job, in, sensitivities, check_block);
+    return hadvppm_run_column_job(solver, job, in, sensitivities, check_band);
 }
 
 hadvppm_status hadvppm_diffuse_with_sensitivities(hadvppm_solver *solver,

@@ -44,12 +44,12 @@ static bool gpu_retires(race *r, hadvppm_status status, const flow_fields *flow,
     return true;
 }
 
-static hadvppm_status survey(void *state, const flow_fields *flow, const transport_job *job,
-                             row_extremes *rows) {
+static hadvppm_status scan_flow(void *state, const flow_fields *flow, const transport_job *job,
+                                row_min_max *rows) {
     hadvppm_status status = HADVPPM_OK;
     do {
         const open_backend *by = runner_for(state, flow, job);
-        status = by->calls->survey(by->state, flow, job, rows);
+        status = by->calls->scan_flow(by->state, flow, job, rows);
     } while (gpu_retires(state, status, flow, job));
     return status;
 }
@@ -132,10 +132,10 @@ hadvppm_status hadvppm_begin_race(hadvppm_solver *solver) {
                 .runners = {solver->chosen, solver->spare_cpu},
                 .best = {INFINITY, INFINITY}};
     /* By position, so that the compiler tells of a call that is missing. */
-    r->calls = (backend){NULL,     destroy, solver->chosen.calls->takes,
-                         survey,   start,   finish,
-                         pin,      unpin,   abandon,
-                         allocate, release, copy};
+    r->calls = (backend){NULL,      destroy, solver->chosen.calls->takes,
+                         scan_flow, start,   finish,
+                         pin,       unpin,   abandon,
+                         allocate,  release, copy};
     solver->chosen.calls = &r->calls;
     solver->chosen.state = r;
     (void)snprintf(solver->reason, sizeof solver->reason,

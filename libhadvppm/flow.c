@@ -52,7 +52,7 @@ static hadvppm_status refuse(hadvppm_solver *solver, extreme at, const char *com
                         (long long)at.row + grid->origin[1], at.layer, row[i], complaint);
 }
 
-static const row_extremes *layer_rows(const hadvppm_solver *solver, int32_t layer) {
+static const row_min_max *layer_rows(const hadvppm_solver *solver, int32_t layer) {
     return solver->rows + (size_t)layer * solver->grid.ny;
 }
 
@@ -79,7 +79,7 @@ static extreme fastest_v(const hadvppm_solver *solver, int32_t row, int32_t laye
 static hadvppm_status check_values(hadvppm_solver *solver, int32_t layer) {
     static const char NOT_FINITE[] = "; winds must be finite";
     for (int32_t j = 0; j < solver->grid.ny; j++) {
-        const row_extremes row = layer_rows(solver, layer)[j];
+        const row_min_max row = layer_rows(solver, layer)[j];
         if (!isfinite(from_bits(row.fastest_u)))
             return refuse(solver, fastest_u(solver, j, layer), NOT_FINITE);
         if (!isfinite(from_bits(row.fastest_v)))
@@ -100,7 +100,7 @@ static int32_t automatic_substeps(const hadvppm_solver *solver, int32_t layer) {
     const float dt = solver->given.dt;
     int32_t n = 1;
     for (int32_t j = 0; j < solver->grid.ny; j++) {
-        const row_extremes row = layer_rows(solver, layer)[j];
+        const row_min_max row = layer_rows(solver, layer)[j];
         while (n <= HADVPPM_MAX_SUBSTEPS &&
                (courant(row.fastest_u, dt, n, solver->grid.dx[j]) > AUTOMATIC_COURANT ||
                 courant(row.fastest_v, dt, n, solver->grid.dy) > AUTOMATIC_COURANT))
@@ -112,7 +112,7 @@ static int32_t automatic_substeps(const hadvppm_solver *solver, int32_t layer) {
 static hadvppm_status check_courant(hadvppm_solver *solver, int32_t layer, int32_t substeps,
                                     float limit) {
     for (int32_t j = 0; j < solver->grid.ny; j++) {
-        const row_extremes row = layer_rows(solver, layer)[j];
+        const row_min_max row = layer_rows(solver, layer)[j];
         const float in_x = courant(row.fastest_u, solver->given.dt, substeps, solver->grid.dx[j]);
         const float in_y = courant(row.fastest_v, solver->given.dt, substeps, solver->grid.dy);
         if (in_x <= limit && in_y <= limit)
@@ -193,7 +193,7 @@ hadvppm_status hadvppm_accept_flow(hadvppm_solver *solver, const open_backend *w
                                   .on_device = job->where.on_device,
                                   .order = flow->order};
     RETURN_ON_FAILURE(note_status(
-        solver, worker->calls->survey(worker->state, &solver->given, job, solver->rows)));
+        solver, worker->calls->scan_flow(worker->state, &solver->given, job, solver->rows)));
     const hadvppm_status status = check_layers(solver, flow->substeps);
     if (status != HADVPPM_OK && is_gpu(worker))
         worker->calls->abandon(worker->state);

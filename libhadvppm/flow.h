@@ -8,7 +8,7 @@
 hadvppm_status hadvppm_read_flow(const checked_grid *grid, const hadvppm_flow *given,
                                  hadvppm_flow *flow);
 
-/* Checks that copy into solver->given, and settles its sub-step counts. The worker surveys it. */
+/* Checks that copy into solver->given, and settles its sub-step counts. The worker scans it. */
 hadvppm_status hadvppm_accept_flow(hadvppm_solver *solver, const open_backend *worker,
                                    const hadvppm_flow *flow, const transport_job *job);
 

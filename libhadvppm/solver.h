@@ -2,8 +2,8 @@
 #define HADVPPM_SOLVER_H
 
 #include "common/backend.h"
+#include "common/kernel_table.h"
 #include "common/status.h"
-#include "reference/kernels.h"
 
 typedef struct {
     const backend *calls; /* NULL until it is opened */
@@ -19,8 +19,8 @@ struct hadvppm_solver {
     char reason[LONGEST_MESSAGE]; /* for hadvppm_backend_reason */
     line_solver *line;
 
-    row_extremes *rows; /* [nz][ny] */
-    float *faulty_row;  /* [nx]; brought from the device for a message */
+    row_min_max *rows; /* [nz][ny] */
+    float *faulty_row; /* [nx]; brought from the device for a message */
     flow_fields given, prepared;
     uint64_t flows_seen;
 

@@ -24,36 +24,36 @@ static size_t start_below(const checked_grid *grid, int32_t layer) {
     return (layer > 0 ? layer - 1 : 0) * grid->plane;
 }
 
-static hadvppm_status refuse_substeps(const column_block *block, ptrdiff_t at, float limit) {
-    const checked_grid *grid = block->grid;
-    const hadvppm_vertical_flow *flow = &block->job->columns->flow;
+static hadvppm_status refuse_substeps(const row_band *band, ptrdiff_t at, float limit) {
+    const checked_grid *grid = band->grid;
+    const hadvppm_vertical_flow *flow = &band->job->columns->flow;
     int32_t k = 0;
     while (k < grid->nz - 1 &&
            longest_in(flow, k * grid->plane + at, start_below(grid, k) + at) > limit)
         k++;
     const float *e = flow->entrainment + at;
     const bool bottom_is_faster = fabsf(e[start_below(grid, k)]) > fabsf(e[k * grid->plane]);
-    return hadvppm_refuse_cell(block, "entrainment", flow->entrainment, at, k - bottom_is_faster,
+    return hadvppm_refuse_cell(band, "entrainment", flow->entrainment, at, k - bottom_is_faster,
                                "needs more than 1000 sub-steps; shorten dt");
 }
 
-static hadvppm_status count_ppm_substeps(const column_block *block) {
-    const checked_grid *grid = block->grid;
-    const hadvppm_vertical_flow flow = block->job->columns->flow;
-    float *limit = block->substeps;
-    for (ptrdiff_t at = block->first; at < block->end; at++)
+static hadvppm_status count_ppm_substeps(const row_band *band) {
+    const checked_grid *grid = band->grid;
+    const hadvppm_vertical_flow flow = band->job->columns->flow;
+    float *limit = band->substeps;
+    for (ptrdiff_t at = band->first; at < band->end; at++)
         limit[at] = flow.dt;
     for (int32_t k = 0; k < grid->nz; k++)
-        for (ptrdiff_t at = block->first; at < block->end; at++) {
+        for (ptrdiff_t at = band->first; at < band->end; at++) {
             const float longest =
                 longest_in(&flow, k * grid->plane + at, start_below(grid, k) + at);
             limit[at] = longest < limit[at] ? longest : limit[at];
         }
-    for (ptrdiff_t at = block->first; at < block->end; at++) {
-        const float count = block->roles[at] & CHANGED ? substeps_within(flow.dt, limit[at]) : 0;
+    for (ptrdiff_t at = band->first; at < band->end; at++) {
+        const float count = band->roles[at] & CHANGED ? substeps_within(flow.dt, limit[at]) : 0;
         if (count > HADVPPM_MAX_SUBSTEPS)
-            return refuse_substeps(block, at, limit[at]);
-        block->substeps[at] = count;
+            return refuse_substeps(band, at, limit[at]);
+        band->substeps[at] = count;
     }
     return HADVPPM_OK;
 }
@@ -63,25 +63,25 @@ static inline int32_t vanishes(float h, float dilution, float dt, float substeps
 }
 
 /* PPM divides by the depth that a layer has after a sub-step. */
-static hadvppm_status check_thinning(const column_block *block) {
-    const hadvppm_vertical_flow flow = block->job->columns->flow;
-    for (int32_t k = 0; k < block->grid->nz; k++) {
-        const float *h = flow.depth + k * block->grid->plane;
-        const float *d = flow.dilution + k * block->grid->plane;
+static hadvppm_status check_thinning(const row_band *band) {
+    const hadvppm_vertical_flow flow = band->job->columns->flow;
+    for (int32_t k = 0; k < band->grid->nz; k++) {
+        const float *h = flow.depth + k * band->grid->plane;
+        const float *d = flow.dilution + k * band->grid->plane;
         int32_t found = 0;
-        for (ptrdiff_t at = block->first; at < block->end; at++)
-            found |= vanishes(h[at], d[at], flow.dt, block->substeps[at]);
-        for (ptrdiff_t at = block->first; found; at++)
-            if (vanishes(h[at], d[at], flow.dt, block->substeps[at]))
-                return hadvppm_refuse_cell(block, "dilution", flow.dilution, at, k,
+        for (ptrdiff_t at = band->first; at < band->end; at++)
+            found |= vanishes(h[at], d[at], flow.dt, band->substeps[at]);
+        for (ptrdiff_t at = band->first; found; at++)
+            if (vanishes(h[at], d[at], flow.dt, band->substeps[at]))
+                return hadvppm_refuse_cell(band, "dilution", flow.dilution, at, k,
                                            "thins the layer to nothing; shorten dt");
     }
     return HADVPPM_OK;
 }
 
-static hadvppm_status check_block(const column_block *block) {
-    const column_inputs *in = block->job->columns;
-    const int64_t layers = block->grid->nz, species = block->job->species;
+static hadvppm_status check_band(const row_band *band) {
+    const column_inputs *in = band->job->columns;
+    const int64_t layers = band->grid->nz, species = band->job->species;
     const checked_planes inputs[] = {
         {"depth", in->flow.depth, layers, "layer", CHANGED, DEPTH_RULE},
         {"entrainment", in->flow.entrainment, layers, "layer", CHANGED, SPEED},
@@ -90,13 +90,13 @@ static hadvppm_status check_block(const column_block *block) {
         {"sensitivities->above", in->sensitivities.above, species * in->sensitivities.count,
          "plane", CHANGED, ABOVE},
     };
-    RETURN_ON_FAILURE(hadvppm_check_planes(block, inputs, sizeof inputs / sizeof *inputs));
+    RETURN_ON_FAILURE(hadvppm_check_planes(band, inputs, sizeof inputs / sizeof *inputs));
     if (in->flow.ppm) {
-        RETURN_ON_FAILURE(count_ppm_substeps(block));
-        return check_thinning(block);
+        RETURN_ON_FAILURE(count_ppm_substeps(band));
+        return check_thinning(band);
     }
-    for (ptrdiff_t at = block->first; at < block->end; at++)
-        block->substeps[at] = block->roles[at] & CHANGED ? 1 : 0;
+    for (ptrdiff_t at = band->first; at < band->end; at++)
+        band->substeps[at] = band->roles[at] & CHANGED ? 1 : 0;
     return HADVPPM_OK;
 }
 
@@ -114,7 +114,7 @@ GUARDED hadvppm_status advect(hadvppm_solver *solver, const hadvppm_vertical_flo
     if (flow->ppm != 0 && flow->ppm != 1)
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "ppm is %d; use 0 or 1", flow->ppm);
     in.dt = flow->dt;
-    return hadvppm_run_column_job(solver, job, in, sensitivities, check_block);
+    return hadvppm_run_column_job(solver, job, in, sensitivities, check_band);
 }
 
 hadvppm_status hadvppm_advect_vertically_with_sensitivities(

@@ -25,12 +25,12 @@ typedef struct {
     hadvppm_status (*create)(void **state, const checked_grid *grid,
                              const backend_settings *settings, backend_names *names);
     void (*destroy)(void *state);
-    /* The core gives the CPU what another back end does not take. It asks before the survey. */
+    /* The core gives the CPU what another back end does not take. It asks before the scan_flow. */
     bool (*takes)(const transport_job *job);
     /* Fills rows[nz][ny]. The flow's sub-step counts are not known yet. If the job has species,
      * the back end may begin to read its conc, and start or abandon comes next. */
-    hadvppm_status (*survey)(void *state, const flow_fields *flow, const transport_job *job,
-                             row_extremes *rows);
+    hadvppm_status (*scan_flow)(void *state, const flow_fields *flow, const transport_job *job,
+                                row_min_max *rows);
     hadvppm_status (*start)(void *state, const transport_job *job);
     /* Follows each successful start. It fills all timings but the wall time, and says when the
      * work ended, by monotonic_seconds. */
@@ -39,7 +39,7 @@ typedef struct {
     hadvppm_status (*unpin)(void *state, const void *array);
 
     /* The rest are NULL unless the back end runs on a GPU. */
-    void (*abandon)(void *state); /* the surveyed flow was refused */
+    void (*abandon)(void *state); /* the scanned flow was refused */
     hadvppm_status (*alloc)(void *state, size_t bytes, void **memory);
     hadvppm_status (*free)(void *state, void *memory);
     hadvppm_status (*copy)(void *state, const hadvppm_copy *copies, int count);

@@ -34,7 +34,7 @@ typedef struct {
  * integers they sort like the numbers, with NaN outside. The winds have lost their signs. */
 typedef struct {
     int32_t fastest_u, fastest_v, least_depth, greatest_depth;
-} row_extremes;
+} row_min_max;
 
 typedef struct {
     job_operator op;
@@ -46,7 +46,7 @@ typedef struct {
 
     /* The operator's own inputs. */
     const flow_fields *flow;
-    bool flow_is_new;               /* it was surveyed for this job, whose timings include that */
+    bool flow_is_new;               /* it was scanned for this job, whose timings include that */
     const hadvppm_tracers *tracers; /* NULL unless there is at least one */
     const struct column_inputs *columns;
 } transport_job;

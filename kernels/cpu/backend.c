@@ -3,8 +3,8 @@
 
 #include "common/clock.h"
 #include "cpu/choice.h"
-#include "cpu/column_shares.h"
-#include "cpu/plane_shares.h"
+#include "cpu/columns/tasks.h"
+#include "cpu/horizontal/tasks.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,10 +53,10 @@ static hadvppm_status create(void **state, const checked_grid *grid,
 
 static bool takes(const transport_job *job) { return !job->where.on_device; }
 
-static hadvppm_status survey(void *state, const flow_fields *flow, const transport_job *job,
-                             row_extremes *rows) {
+static hadvppm_status scan_flow(void *state, const flow_fields *flow, const transport_job *job,
+                                row_min_max *rows) {
     (void)job;
-    hadvppm_survey_layers(state, flow, rows);
+    hadvppm_scan_layers(state, flow, rows);
     return HADVPPM_OK;
 }
 
@@ -87,7 +87,7 @@ static hadvppm_status unpin_nothing(void *state, const void *array) {
 const backend hadvppm_cpu_backend = {.create = create,
                                      .destroy = destroy,
                                      .takes = takes,
-                                     .survey = survey,
+                                     .scan_flow = scan_flow,
                                      .start = start,
                                      .wait = report,
                                      .pin = pin_nothing,

@@ -1,5 +1,7 @@
 #include "cpu/choice.h"
 
+#include "reference/kernels.h"
+
 #include <string.h>
 
 enum { AVX512, AVX2, SSE2, NEON, SCALAR, CPU_BACKENDS }; /* widest first */

@@ -2,9 +2,9 @@
 #ifndef HADVPPM_CPU_CHOICE_H
 #define HADVPPM_CPU_CHOICE_H
 
-#include "reference/kernels.h"
+#include "common/kernel_table.h"
 
-/* vector.c defines one of these each time that it is compiled. */
+/* horizontal/kernels_tmpl.c defines one of these each time that it is compiled. */
 typedef void vector_kernels(kernel_table *table);
 vector_kernels hadvppm_use_sse2, hadvppm_use_avx2, hadvppm_use_avx512, hadvppm_use_neon;
 

@@ -2,8 +2,8 @@
 #ifndef HADVPPM_CPU_STATE_H
 #define HADVPPM_CPU_STATE_H
 
+#include "common/kernel_table.h"
 #include "common/status.h"
-#include "reference/kernels.h"
 
 typedef struct {
     kernel_table kernels;

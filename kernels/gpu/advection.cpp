@@ -25,7 +25,7 @@ Advection::Advection(const checked_grid &grid, Pipeline &pipeline)
     lengths = device_array<float>(grid.plane + grid.ny, "the grid");
     layers = device_array<Layer>(grid.nz, "the grid");
     host_layers = pinned_array<Layer>(grid.nz, "the grid");
-    rows = pinned_array<row_extremes>(size_t(grid.ny) * grid.nz, "checking flows");
+    rows = pinned_array<row_min_max>(size_t(grid.ny) * grid.nz, "checking flows");
     on.grid = grid;
     on.grid.map_scale = lengths.get();
     on.grid.dx = lengths.get() + grid.plane;
@@ -53,7 +53,7 @@ DeviceGrid Advection::swept_grid() const {
 }
 
 void Advection::scan_flow(const flow_fields &fields, const transport_job &coming,
-                          row_extremes *result) {
+                          row_min_max *result) {
     const gpu_stream stream = pipeline.first_stream(coming.where);
     pipeline.timings = {};
     arrays = flow.bring(fields, stream);

@@ -7,7 +7,7 @@ class Advection final : BatchWork {
   public:
     Advection(const checked_grid &grid, Pipeline &pipeline);
 
-    void scan_flow(const flow_fields &fields, const transport_job &coming, row_extremes *result);
+    void scan_flow(const flow_fields &fields, const transport_job &coming, row_min_max *result);
     // Does all that may refuse the job, and takes the caller's subnormal mode.
     void make_ready(const transport_job &next);
     void run();
@@ -33,7 +33,7 @@ class Advection final : BatchWork {
     DeviceArray<GroupGeometry> geometry[DIRECTIONS];
     DeviceArray<Layer> layers;
     PinnedArray<Layer> host_layers;
-    PinnedArray<row_extremes> rows;
+    PinnedArray<row_min_max> rows;
     uint64_t scanned = 0, geometry_of = 0; // flows' serial numbers
     const KernelSet *geometry_by = nullptr;
 

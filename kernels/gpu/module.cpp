@@ -108,7 +108,7 @@ hadvppm_status create(void **state, const checked_grid *grid, const backend_sett
 bool takes(const transport_job *job) { return job->op == HORIZONTAL_STEP && !job->tracers; }
 
 hadvppm_status scan_flow(void *state, const flow_fields *flow, const transport_job *job,
-                         row_extremes *rows) {
+                         row_min_max *rows) {
     return call(state, job->where,
                 [&](OnDevice &parts) { parts.advection.scan_flow(*flow, *job, rows); });
 }

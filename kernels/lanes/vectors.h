@@ -1,4 +1,4 @@
-/* A CPU's lanes in memory: loads, stores and loops. */
+/* A CPU's lanes in memory: loads, stores, masks and loops. */
 #ifndef HADVPPM_LANES_VECTORS_H
 #define HADVPPM_LANES_VECTORS_H
 
@@ -29,6 +29,30 @@ KERNEL_INLINE lanes lanes_load(const float *from, ptrdiff_t count) {
 
 KERNEL_INLINE void lanes_store(float *to, lanes x, ptrdiff_t count) {
     memcpy(to, &x, (size_t)count * sizeof(float));
+}
+
+/* This hides a new value that only some lanes take. If clang saw that it is c + d, it would add -0
+ * to the other lanes of c, and that flushes a subnormal which must keep its bits. */
+KERNEL_INLINE lanes opaque(lanes x) {
+#ifdef __clang__
+    __asm__("" : "+m"(x));
+#endif
+    return x;
+}
+
+/* These masks have all of a lane's bits set or none, as comparisons give it. */
+KERNEL_INLINE lanes where(int_lanes mask, lanes yes, lanes no) {
+    return (lanes)((mask & (int_lanes)opaque(yes)) | (~mask & (int_lanes)no));
+}
+
+KERNEL_INLINE lanes only(int_lanes mask, lanes x) { return (lanes)(mask & (int_lanes)x); }
+
+KERNEL_INLINE bool any(int_lanes mask) {
+    uint64_t parts[WIDTH / 2], all = 0;
+    memcpy(parts, &mask, sizeof parts);
+    for (int n = 0; n < WIDTH / 2; n++)
+        all |= parts[n];
+    return all != 0;
 }
 
 /* Runs the statements on the vectors that cover 0..length-1, with i as the first index and n as

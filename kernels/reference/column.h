@@ -2,7 +2,7 @@
 #ifndef HADVPPM_REFERENCE_COLUMN_H
 #define HADVPPM_REFERENCE_COLUMN_H
 
-#include "reference/column_kernels.h"
+#include "reference/kernels.h"
 
 /* Each array has a value for each layer, and one to spare. */
 typedef struct {
@@ -10,9 +10,9 @@ typedef struct {
     int32_t top;
     float *h, *c, *x;
     float *a, *b, *u, *g, *pivot;
-    float *e, *d, *lo, *hi;      /* advection */
-    float *slope, *face, *moved; /* PPM */
-    float *rho;                  /* diffusion */
+    float *e, *d, *lo, *hi;          /* advection */
+    float *slope, *face, *transport; /* PPM */
+    float *rho;                      /* diffusion */
 } column;
 
 enum { COLUMN_ARRAYS = 16 };
@@ -31,9 +31,9 @@ static inline void scatter(float *field, const float *from, const checked_grid *
 static inline column column_at(float *scratch, const checked_grid *grid, const float *depth,
                                ptrdiff_t at) {
     column m = {.at = at, .top = grid->nz - 1};
-    float **arrays[COLUMN_ARRAYS] = {&m.h,     &m.c,     &m.x,     &m.a,  &m.b,  &m.u,
-                                     &m.g,     &m.pivot, &m.e,     &m.d,  &m.lo, &m.hi,
-                                     &m.slope, &m.face,  &m.moved, &m.rho};
+    float **arrays[COLUMN_ARRAYS] = {&m.h,     &m.c,     &m.x,         &m.a,  &m.b,  &m.u,
+                                     &m.g,     &m.pivot, &m.e,         &m.d,  &m.lo, &m.hi,
+                                     &m.slope, &m.face,  &m.transport, &m.rho};
     for (size_t n = 0; n < COLUMN_ARRAYS; n++)
         *arrays[n] = scratch + n * ((size_t)grid->nz + 1);
     gather(m.h, depth, grid, at);

@@ -40,29 +40,29 @@ static void tally(const column *m, const column_work *work, float change, float 
 }
 
 /* Returns the deposited mass. */
-static float diffuse_family(const column *m, const column_work *work, int32_t species) {
+static float diffuse_species(const column *m, const column_work *work, int32_t species) {
     const column_inputs *in = work->in;
     const float *velocity = in->deposition.velocity;
     const float substeps = in->substeps[m->at], t = in->dt / substeps;
     const float vd = velocity ? velocity[species * work->grid->plane + m->at] : 0;
     float total = 0;
     make_system(m, work, t, vd);
-    for (int32_t member = 0; member < family_size(work); member++) {
-        gather(m->x, field_of(work, species, member), work->grid, m->at);
+    for (int32_t field = 0; field < fields_per_species(work); field++) {
+        gather(m->x, field_of(work, species, field), work->grid, m->at);
         for (int32_t n = 0; n < (int32_t)substeps; n++) {
             solve(m);
-            if (member == 0 && in->roles[m->at] & TALLIED)
+            if (field == 0 && in->roles[m->at] & TALLIED)
                 tally(m, work, m->x[0] * vd * t / m->h[0], &total, deposited_of(work, species));
         }
-        scatter(field_of(work, species, member), m->x, work->grid, m->at);
+        scatter(field_of(work, species, field), m->x, work->grid, m->at);
     }
     return total;
 }
 
 void hadvppm_reference_vertical_diffusion(void *scratch, const column_work *work,
-                                          const column_strip *strip) {
+                                          const column_block *block) {
     const hadvppm_mixing *mixing = &work->in->mixing;
-    for (ptrdiff_t at = strip->first; at < strip->end; at++) {
+    for (ptrdiff_t at = block->first; at < block->end; at++) {
         if (!(work->in->roles[at] & CHANGED))
             continue;
         const column m = column_at(scratch, work->grid, mixing->depth, at);
@@ -71,9 +71,9 @@ void hadvppm_reference_vertical_diffusion(void *scratch, const column_work *work
             m.rho[k] = mixing->pressure[cell] / mixing->temperature[cell];
         }
         for (int32_t s = work->species.first; s < work->species.end; s++) {
-            const float total = diffuse_family(&m, work, s);
-            if (strip->mass)
-                strip->mass[s - work->species.first][0] += total;
+            const float total = diffuse_species(&m, work, s);
+            if (block->mass)
+                block->mass[s - work->species.first][0] += total;
         }
     }
 }
@@ -127,6 +127,6 @@ void hadvppm_reference_layer_diffusion(void *scratch, const column_work *work, i
                       mixing->ky[start + s.at] * dt / grid->dy / grid->dy;
         }
     for (int32_t s = work->species.first; s < work->species.end; s++)
-        for (int32_t member = 0; member < family_size(work); member++)
-            diffuse_plane(work, rho, X, Y, q, field_of(work, s, member) + start);
+        for (int32_t field = 0; field < fields_per_species(work); field++)
+            diffuse_plane(work, rho, X, Y, q, field_of(work, s, field) + start);
 }

@@ -3,7 +3,7 @@
 #include "common/reach.h"
 #include "common/sweep_order.h"
 #include "reference/line.h"
-#include "reference/survey.h"
+#include "reference/scan_flow.h"
 
 #include <math.h>
 #include <string.h>
@@ -172,5 +172,5 @@ static void advect(void *scratch, const checked_grid *grid, const layer_flow *fl
     }
 }
 
-const horizontal_kernels hadvppm_horizontal_reference = {scratch_bytes, survey_layer, advect,
+const horizontal_kernels hadvppm_horizontal_reference = {scratch_bytes, scan_layer, advect,
                                                          advect_line};

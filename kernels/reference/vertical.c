@@ -3,14 +3,14 @@
 
 #include <math.h>
 
-static void add_top_mass(const column_work *work, const column_strip *strip, int32_t species,
+static void add_top_mass(const column_work *work, const column_block *block, int32_t species,
                          ptrdiff_t at, float flux) {
-    if (!strip->mass || !(work->in->roles[at] & TALLIED))
+    if (!block->mass || !(work->in->roles[at] & TALLIED))
         return;
     const float dx = work->grid->dx[at / work->grid->nx], dy = work->grid->dy, dt = work->in->dt;
     const float term =
         work->in->wide_tallies ? (float)((double)flux * dx * dy * dt) : flux * dx * dy * dt;
-    strip->mass[species - work->species.first][flux < 0 ? 0 : 1] += fabsf(term);
+    block->mass[species - work->species.first][flux < 0 ? 0 : 1] += fabsf(term);
 }
 
 static column flow_at(void *scratch, const column_work *work, ptrdiff_t at) {
@@ -82,33 +82,33 @@ static void look_for_failure(const column *m, int32_t species, failed_cell *firs
     }
 }
 
-static void advect_family(const column *m, const column_work *work, const column_strip *strip,
-                          int32_t species) {
+static void advect_species(const column *m, const column_work *work, const column_block *block,
+                           int32_t species) {
     const float dt = work->in->dt;
     start_weights(m);
-    for (int32_t member = 0; member < family_size(work); member++) {
-        gather(m->c, field_of(work, species, member), work->grid, m->at);
+    for (int32_t field = 0; field < fields_per_species(work); field++) {
+        gather(m->c, field_of(work, species, field), work->grid, m->at);
         do
-            solve_with_weights(m, dt, above_of(work, species, member)[m->at]);
-        while (member == 0 && turn_draining_faces(m));
-        scatter(field_of(work, species, member), m->x, work->grid, m->at);
-        if (member > 0)
+            solve_with_weights(m, dt, above_of(work, species, field)[m->at]);
+        while (field == 0 && turn_draining_faces(m));
+        scatter(field_of(work, species, field), m->x, work->grid, m->at);
+        if (field > 0)
             continue;
-        look_for_failure(m, species, strip->failure);
+        look_for_failure(m, species, block->failure);
         float flux = 0;
         for (int32_t k = 0; k <= m->top; k++)
             flux = flux - (m->x[k] - m->c[k]) * m->h[k] / dt;
-        add_top_mass(work, strip, species, m->at, flux);
+        add_top_mass(work, block, species, m->at, flux);
     }
 }
 
-void hadvppm_reference_implicit(void *scratch, const column_work *work, const column_strip *strip) {
-    for (ptrdiff_t at = strip->first; at < strip->end; at++) {
+void hadvppm_reference_implicit(void *scratch, const column_work *work, const column_block *block) {
+    for (ptrdiff_t at = block->first; at < block->end; at++) {
         if (!(work->in->roles[at] & CHANGED))
             continue;
         const column m = flow_at(scratch, work, at);
         for (int32_t s = work->species.first; s < work->species.end; s++)
-            advect_family(&m, work, strip, s);
+            advect_species(&m, work, block, s);
     }
 }
 
@@ -135,7 +135,7 @@ static float value_at_face(const column *m, int32_t k) {
 }
 
 /* The mean of the last Y metres of layer k below its top, or else of the first above its bottom. */
-static float mean_leaving(const column *m, int32_t k, float Y, bool upward) {
+static float upwind_average(const column *m, int32_t k, float Y, bool upward) {
     const float c = m->c[k];
     if (k == 0 || k > m->top)
         return c;
@@ -161,42 +161,42 @@ static void ppm_substep(const column *m, float t) {
     m->face[m->top] = m->c[m->top + 1];
     for (int32_t k = 0; k <= m->top; k++) {
         const float w = -m->e[k], Y = fabsf(w * t);
-        m->moved[k] = w > 0   ? Y * mean_leaving(m, k, Y, true)
-                      : w < 0 ? -(Y * mean_leaving(m, k + 1, Y, false))
-                              : 0;
+        m->transport[k] = w > 0   ? Y * upwind_average(m, k, Y, true)
+                          : w < 0 ? -(Y * upwind_average(m, k + 1, Y, false))
+                                  : 0;
     }
     for (int32_t k = 0; k <= m->top; k++) {
-        const float h = m->h[k], below = k > 0 ? m->moved[k - 1] : 0;
-        m->c[k] = (m->c[k] - (m->moved[k] - below) / h) * h / (h + m->d[k] * t);
+        const float h = m->h[k], below = k > 0 ? m->transport[k - 1] : 0;
+        m->c[k] = (m->c[k] - (m->transport[k] - below) / h) * h / (h + m->d[k] * t);
     }
 }
 
 /* Returns the flux through the top. */
-static float advect_field(const column *m, const column_work *work, float *field, float above) {
+static float advect_field(const column *m, const column_work *work, float *values, float above) {
     const float dt = work->in->dt, substeps = work->in->substeps[m->at];
     float flux = 0;
-    gather(m->c, field, work->grid, m->at);
+    gather(m->c, values, work->grid, m->at);
     m->c[m->top + 1] = above;
     for (int32_t n = 0; n < (int32_t)substeps; n++) {
         ppm_substep(m, dt / substeps);
-        flux = flux + m->moved[m->top] / dt;
+        flux = flux + m->transport[m->top] / dt;
     }
-    scatter(field, m->c, work->grid, m->at);
+    scatter(values, m->c, work->grid, m->at);
     return flux;
 }
 
 void hadvppm_reference_vertical_ppm(void *scratch, const column_work *work,
-                                    const column_strip *strip) {
-    for (ptrdiff_t at = strip->first; at < strip->end; at++) {
+                                    const column_block *block) {
+    for (ptrdiff_t at = block->first; at < block->end; at++) {
         if (!(work->in->roles[at] & CHANGED))
             continue;
         const column m = flow_at(scratch, work, at);
         for (int32_t s = work->species.first; s < work->species.end; s++)
-            for (int32_t member = 0; member < family_size(work); member++) {
-                const float flux = advect_field(&m, work, field_of(work, s, member),
-                                                above_of(work, s, member)[at]);
-                if (member == 0)
-                    add_top_mass(work, strip, s, at, flux);
+            for (int32_t field = 0; field < fields_per_species(work); field++) {
+                const float flux =
+                    advect_field(&m, work, field_of(work, s, field), above_of(work, s, field)[at]);
+                if (field == 0)
+                    add_top_mass(work, block, s, at, flux);
             }
     }
 }

@@ -11,19 +11,20 @@
 
 typedef struct {
     lanes h, rho, p; /* p is the sub-step's length over h */
-} air;
+} layer_state;
 
-KERNEL_INLINE air air_of(lanes h, lanes pressure, lanes temperature, lanes t) {
-    const air made = {h, pressure / temperature, t / h};
+KERNEL_INLINE layer_state layer_state_of(lanes h, lanes pressure, lanes temperature, lanes t) {
+    const layer_state made = {h, pressure / temperature, t / h};
     return made;
 }
 
-KERNEL_INLINE lanes weighted_diffusivity(lanes kz, air below, air above) {
+KERNEL_INLINE lanes weighted_diffusivity(lanes kz, layer_state below, layer_state above) {
     return kz * (below.rho + above.rho) * 0.5f;
 }
 
 /* Adds the exchange through a face to the equations of the two layers beside it. */
-KERNEL_INLINE void couple(lanes kz, air below, air above, equation *lower, equation *upper) {
+KERNEL_INLINE void add_face_exchange(lanes kz, layer_state below, layer_state above,
+                                     equation *lower, equation *upper) {
     const lanes g = weighted_diffusivity(kz, below, above), both = below.h + above.h;
     const lanes up = below.p * 2.0f * g / both, down = above.p * 2.0f * g / both;
     lower->u = up / above.rho;
@@ -33,7 +34,7 @@ KERNEL_INLINE void couple(lanes kz, air below, air above, equation *lower, equat
 }
 
 /* The lowest layer's b is bracketed differently, so that deposition can enter it. */
-KERNEL_INLINE lanes mixing_velocity(lanes kz, air lowest, air next) {
+KERNEL_INLINE lanes mixing_velocity(lanes kz, layer_state lowest, layer_state next) {
     return 2.0f * weighted_diffusivity(kz, lowest, next) / (lowest.h + next.h) / lowest.rho;
 }
 

@@ -45,23 +45,23 @@ KERNEL_INLINE lanes curvature(parabola p) { return 6.0f * (p.c - 0.5f * (p.far +
 /* Which face value must move, to keep the parabola's extremum out of the cell. */
 typedef struct {
     lanes_mask near, far;
-} face_moves;
+} overshoots;
 
-KERNEL_INLINE face_moves moves_for(lanes d, lanes q) {
+KERNEL_INLINE overshoots overshoot_tests(lanes d, lanes q) {
     const lanes dq = d * q, dd = d * d;
-    const face_moves moves = {lanes_greater(-dd, dq), lanes_greater(dq, dd)};
-    return moves;
+    const overshoots found = {lanes_greater(-dd, dq), lanes_greater(dq, dd)};
+    return found;
 }
 
-KERNEL_INLINE parabola moved(face_moves moves, parabola p) {
+KERNEL_INLINE parabola overshoot_corrected(overshoots found, parabola p) {
     const lanes triple = 3.0f * p.c;
-    const parabola result = {p.c, lanes_select(moves.near, triple - (p.far + p.far), p.near),
-                             lanes_select(moves.far, triple - (p.near + p.near), p.far)};
+    const parabola result = {p.c, lanes_select(found.near, triple - (p.far + p.far), p.near),
+                             lanes_select(found.far, triple - (p.near + p.near), p.far)};
     return result;
 }
 
-KERNEL_INLINE parabola limited_given(lanes_mask monotone, face_moves moves, parabola p) {
-    const parabola m = moved(moves, p);
+KERNEL_INLINE parabola limited_given(lanes_mask monotone, overshoots found, parabola p) {
+    const parabola m = overshoot_corrected(found, p);
     const parabola result = {p.c, lanes_select(monotone, m.near, p.c),
                              lanes_select(monotone, m.far, p.c)};
     return result;
@@ -71,16 +71,16 @@ KERNEL_INLINE parabola limited_given(lanes_mask monotone, face_moves moves, para
  * back ends mark the outer face of a boundary cell. */
 KERNEL_INLINE parabola limited(parabola p) {
     const lanes_mask monotone = lanes_positive((p.near - p.c) * (p.c - p.far));
-    return limited_given(monotone, moves_for(p.near - p.far, curvature(p)), p);
+    return limited_given(monotone, overshoot_tests(p.near - p.far, curvature(p)), p);
 }
 
 /* Of the air that crosses the face. p is the limited upwind parabola; a flat one gives p.c. */
-KERNEL_INLINE lanes mean_leaving(parabola p, lanes courant) {
+KERNEL_INLINE lanes upwind_average(parabola p, lanes courant) {
     const lanes x = lanes_abs(courant), weight = 1.0f - (2.0f / 3.0f) * x;
     return p.near - 0.5f * x * ((p.near - p.far) - curvature(p) * weight);
 }
 
-KERNEL_INLINE lanes flux(parabola p, lanes courant) { return courant * mean_leaving(p, courant); }
+KERNEL_INLINE lanes flux(parabola p, lanes courant) { return courant * upwind_average(p, courant); }
 
 /* A transport is a face's area times its flux. */
 KERNEL_INLINE lanes updated(lanes c, lanes inv_area, lanes previous_transport, lanes transport) {

@@ -24,7 +24,7 @@ KERNEL_INLINE lanes_mask lifted_product_is_positive(lanes a, lanes b) {
     return lanes_above(lanes_fused(a, b, lift), lift);
 }
 
-KERNEL_INLINE face_moves lifted_moves_for(lanes d, lanes q) {
+KERNEL_INLINE overshoots lifted_overshoot_tests(lanes d, lanes q) {
     /* A q smaller than d passes neither test. Nor does one equal to d, which underflows less. */
     const lanes abs_d = lanes_abs(d), abs_q = lanes_larger(lanes_abs(q), abs_d);
     /* Only where d*d is subnormal. If d*q is not, it leaves the range, but is still the larger. */
@@ -33,7 +33,7 @@ KERNEL_INLINE face_moves lifted_moves_for(lanes d, lanes q) {
     const lanes dq = (lanes)((int_lanes)lanes_fused(abs_d, abs_q, lift) | sign);
     const lanes dd = lanes_fused(abs_d, abs_d, lift);
     /* lanes_greater may subtract, and the difference would be subnormal again. */
-    return (face_moves){lanes_above(-dd, dq), lanes_above(dq, dd)};
+    return (overshoots){lanes_above(-dd, dq), lanes_above(dq, dd)};
 }
 
 #endif
@@ -62,13 +62,13 @@ KERNEL_INLINE lanes_mask product_is_positive(products how, lanes a, lanes b) {
     return lanes_positive(a * b);
 }
 
-KERNEL_INLINE face_moves moves_by(products how, parabola p) {
+KERNEL_INLINE overshoots overshoots_by(products how, parabola p) {
 #ifdef LANES_CAN_FUSE
     if (how == LIFTED_PRODUCTS)
-        return lifted_moves_for(p.near - p.far, curvature(p));
+        return lifted_overshoot_tests(p.near - p.far, curvature(p));
 #endif
     (void)how;
-    return moves_for(p.near - p.far, curvature(p));
+    return overshoot_tests(p.near - p.far, curvature(p));
 }
 
 KERNEL_INLINE lanes_mask is_monotone_by(products how, parabola p) {
@@ -81,7 +81,7 @@ KERNEL_INLINE lanes slope_by(products how, lanes before, lanes c, lanes after) {
 }
 
 KERNEL_INLINE parabola limited_by(products how, parabola p) {
-    return limited_given(is_monotone_by(how, p), moves_by(how, p), p);
+    return limited_given(is_monotone_by(how, p), overshoots_by(how, p), p);
 }
 
 #endif

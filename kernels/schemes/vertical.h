@@ -93,22 +93,22 @@ KERNEL_INLINE lanes interpolated(lanes c, lanes next_c, lanes h, lanes next_h) {
 /* How far the air moves up through a face in a sub-step, and what follows from that alone. */
 typedef struct {
     lanes rise, half_x, z;
-} passage;
+} face_courant;
 
-KERNEL_INLINE passage passage_for(lanes e, lanes t, lanes h, lanes next_h) {
+KERNEL_INLINE face_courant face_courant_for(lanes e, lanes t, lanes h, lanes next_h) {
     const lanes rise = -e * t, x = lanes_abs(rise) / lanes_select(lanes_backward(rise), next_h, h);
-    const passage made = {rise, 0.5f * x, 1.0f - (2.0f / 3.0f) * x};
+    const face_courant made = {rise, 0.5f * x, 1.0f - (2.0f / 3.0f) * x};
     return made;
 }
 
 /* p is the limited upwind parabola. */
-KERNEL_INLINE lanes carried_up(passage through, parabola p) {
+KERNEL_INLINE lanes upward_transport(face_courant through, parabola p) {
     return through.rise * (p.near - through.half_x * ((p.near - p.far) - curvature(p) * through.z));
 }
 
-KERNEL_INLINE lanes updated_layer(lanes c, lanes carried_in, lanes carried_out, lanes h,
+KERNEL_INLINE lanes updated_layer(lanes c, lanes through_bottom, lanes through_top, lanes h,
                                   lanes new_h) {
-    return (c - (carried_out - carried_in) / h) * h / new_h;
+    return (c - (through_top - through_bottom) / h) * h / new_h;
 }
 
 /* ---- Mass through the top, for one column; positive if it leaves ---- */

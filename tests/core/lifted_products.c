@@ -59,7 +59,7 @@ TEST(lifted_products_move_the_faces_that_rounded_ones_do) {
                 q[lane] = lane % 2 ? random_near(exponent + apart, &state)
                                    : or_a_neighbour(d[lane], &state);
             }
-            const face_moves moves = lifted_moves_for(d, q);
+            const overshoots moves = lifted_overshoot_tests(d, q);
             const lanes dq = d * q, dd = d * d;
             note_case("exponent %d, vector %d", exponent, n);
             for (int lane = 0; lane < WIDTH; lane++)

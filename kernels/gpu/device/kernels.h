@@ -49,7 +49,7 @@ struct FlowArguments {
     DeviceGrid on;
     FlowArrays flow;
     float dt;
-    row_extremes *rows; // [nz][ny]
+    row_min_max *rows; // [nz][ny]
 };
 
 // Consecutive planes of conc, which need not begin or end with a species.

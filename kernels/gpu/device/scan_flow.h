@@ -17,14 +17,14 @@ KERNEL_INLINE int32_t threads_fastest(const float *row, index_range columns) {
 
 // A block takes a row at a time.
 __global__ void __launch_bounds__(SCAN_THREADS) scan_rows(const FlowArguments a) {
-    __shared__ row_extremes found[SCAN_THREADS];
+    __shared__ row_min_max found[SCAN_THREADS];
     const checked_grid *grid = &a.on.grid;
     for (size_t row = blockIdx.x; row < size_t(grid->ny) * grid->nz; row += gridDim.x) {
         const int32_t j = int32_t(row % grid->ny);
         const size_t offset = row * grid->nx;
-        row_extremes mine = {a.flow.u ? threads_fastest(a.flow.u + offset, u_read(grid, j)) : 0,
-                             a.flow.v ? threads_fastest(a.flow.v + offset, v_read(grid, j)) : 0,
-                             INT32_MAX, INT32_MIN};
+        row_min_max mine = {a.flow.u ? threads_fastest(a.flow.u + offset, u_read(grid, j)) : 0,
+                            a.flow.v ? threads_fastest(a.flow.v + offset, v_read(grid, j)) : 0,
+                            INT32_MAX, INT32_MIN};
         const index_range cells = cells_read(grid, j);
         for (int32_t i = cells.first + int32_t(threadIdx.x); i < cells.end; i += SCAN_THREADS) {
             const int32_t depth = bits_of(a.flow.depth[offset + i]);
@@ -37,7 +37,7 @@ __global__ void __launch_bounds__(SCAN_THREADS) scan_rows(const FlowArguments a)
                 found[threadIdx.x] = mine;
             __syncthreads();
             if (threadIdx.x < half) {
-                const row_extremes other = found[threadIdx.x + half];
+                const row_min_max other = found[threadIdx.x + half];
                 mine = {max(mine.fastest_u, other.fastest_u), max(mine.fastest_v, other.fastest_v),
                         min(mine.least_depth, other.least_depth),
                         max(mine.greatest_depth, other.greatest_depth)};

@@ -1,22 +1,22 @@
-/* Implicit vertical advection of a strip. All species share one factorisation, but for the few
+/* Implicit vertical advection of a block. All species share one factorisation, but for the few
  * vectors in which one of them is retried. */
-#ifndef HADVPPM_CPU_IMPLICIT_STRIP_H
-#define HADVPPM_CPU_IMPLICIT_STRIP_H
+#ifndef HADVPPM_CPU_COLUMNS_IMPLICIT_ADVECTION_H
+#define HADVPPM_CPU_COLUMNS_IMPLICIT_ADVECTION_H
 
-#include "cpu/strip_systems.h"
-#include "cpu/top_of_strip.h"
+#include "cpu/columns/thomas.h"
+#include "cpu/columns/top_mass.h"
 
 #include <math.h>
 
 typedef struct {
-    vector_strip s;
+    vector_block s;
     system_layer *layers;
     const hadvppm_vertical_flow *flow;
     lanes top_e[VECTORS], gained[VECTORS];
-} implicit_strip;
+} implicit_block;
 
-static void make_advection_system(implicit_strip *m, int v) {
-    const vector_strip *s = &m->s;
+static void make_advection_system(implicit_block *m, int v) {
+    const vector_block *s = &m->s;
     weighted_face bottom = {0};
     for (ptrdiff_t k = 0; k < s->layers; k++) {
         system_layer *layer = m->layers + k;
@@ -35,11 +35,11 @@ static void make_advection_system(implicit_strip *m, int v) {
     m->top_e[v] = bottom.e;
 }
 
-static void make_first_systems(implicit_strip *m) {
-    const vector_strip *s = &m->s;
+static void make_first_systems(implicit_block *m) {
+    const vector_block *s = &m->s;
     for (ptrdiff_t k = 0; k < s->layers; k++) {
-        fetch_strip(s, m->flow->entrainment + k * s->plane);
-        fetch_strip(s, m->flow->dilution + k * s->plane);
+        fetch_block(s, m->flow->entrainment + k * s->plane);
+        fetch_block(s, m->flow->dilution + k * s->plane);
         for (int v = 0; v < s->count; v++) {
             m->layers[k].h[v] = load(m->flow->depth + k * s->plane + s->at[v]);
             m->layers[k].upwind[v] = (int_lanes){0};
@@ -55,7 +55,7 @@ static void make_first_systems(implicit_strip *m) {
     }
 }
 
-static void restore_first_system(implicit_strip *m, int v) {
+static void restore_first_system(implicit_block *m, int v) {
     for (system_layer *layer = m->layers; layer < m->layers + m->s.layers; layer++) {
         layer->a[v] = layer->first_a[v];
         layer->pivot[v] = layer->first_pivot[v];
@@ -64,44 +64,44 @@ static void restore_first_system(implicit_strip *m, int v) {
     }
 }
 
-static void eliminate_field(implicit_strip *m, const column_work *work, int32_t species,
-                            int32_t member) {
-    const vector_strip *s = &m->s;
-    const float *above = above_of(work, species, member);
-    const family_member next = member_after(work, species, member);
-    fetch_strip(s, above_of(work, next.species, next.member));
+static void eliminate_field(implicit_block *m, const column_work *work, int32_t species,
+                            int32_t field) {
+    const vector_block *s = &m->s;
+    const float *above = above_of(work, species, field);
+    const field_index next = index_after(work, species, field);
+    fetch_block(s, above_of(work, next.species, next.field));
     for (int v = 0; v < s->count; v++)
         m->gained[v] = entering(m->top_e[v], load(above + s->at[v]), m->layers[s->layers - 1].h[v],
                                 lanes_of(m->flow->dt));
-    eliminate(m->layers, s, 0, s->count, field_of(work, species, member), m->gained,
-              field_of(work, next.species, next.member));
+    eliminate(m->layers, s, 0, s->count, field_of(work, species, field), m->gained,
+              field_of(work, next.species, next.field));
 }
 
 KERNEL_INLINE int_lanes is_finite(lanes x) { return lanes_abs(x) < INFINITY; }
 
 /* Finishes the solutions, and finds the lanes that may be drained or have failed. Where c >= 0 and
  * 64 * x > c neither can be, and two sign bits tell that without a division. */
-KERNEL_INLINE void substitute_and_doubt(implicit_strip *m, int first, int end, const float *c,
-                                        int_lanes *doubt) {
-    const vector_strip *s = &m->s;
+KERNEL_INLINE void back_substitute_and_flag(implicit_block *m, int first, int end, const float *c,
+                                            int_lanes *needs_recheck) {
+    const vector_block *s = &m->s;
     system_layer *const layers = m->layers;
     const ptrdiff_t plane = s->plane, top = s->layers - 1;
     for (int v = first; v < end; v++)
-        doubt[v] = (int_lanes){0};
+        needs_recheck[v] = (int_lanes){0};
     for (ptrdiff_t k = top; k >= 0; k--)
         for (int v = first; v < end; v++) {
             const lanes old = load(c + k * plane + s->at[v]);
-            const lanes x = substitute(layers + k, v, k == top);
-            doubt[v] |= (int_lanes)old | ~(int_lanes)(old - 64.0f * x);
+            const lanes x = back_substitute(layers + k, v, k == top);
+            needs_recheck[v] |= (int_lanes)old | ~(int_lanes)(old - 64.0f * x);
         }
     /* What is not finite in any layer reaches the lowest. */
     for (int v = first; v < end; v++)
-        doubt[v] = s->changed[v] & ((doubt[v] < 0) | ~is_finite(layers->x[v]));
+        needs_recheck[v] = s->changed[v] & ((needs_recheck[v] < 0) | ~is_finite(layers->x[v]));
 }
 
 /* Says whether any face has become upwind. The two highest always are. */
-static bool turn_draining_faces(implicit_strip *m, int v, const float *c) {
-    const vector_strip *s = &m->s;
+static bool turn_draining_faces(implicit_block *m, int v, const float *c) {
+    const vector_block *s = &m->s;
     int_lanes turned = {0};
     int_lanes drained = relative_change(load(c + s->at[v]), m->layers->x[v]) <= DRAINED;
     for (ptrdiff_t k = 0; k < s->layers - 2; k++) {
@@ -117,9 +117,9 @@ static bool turn_draining_faces(implicit_strip *m, int v, const float *c) {
     return any(turned);
 }
 
-static void look_for_failures(const implicit_strip *m, int v, const float *c, int32_t species,
+static void look_for_failures(const implicit_block *m, int v, const float *c, int32_t species,
                               failed_cell *first) {
-    const vector_strip *s = &m->s;
+    const vector_block *s = &m->s;
     int_lanes was_finite = s->changed[v];
     for (ptrdiff_t k = 0; k < s->layers; k++)
         was_finite &= is_finite(load(c + k * s->plane + s->at[v]));
@@ -133,21 +133,21 @@ static void look_for_failures(const implicit_strip *m, int v, const float *c, in
 }
 
 /* Says whether it has changed the vector's system. A lane whose weights stay gets the same x. */
-static bool retry(implicit_strip *m, int v, const float *c, int_lanes *doubt) {
+static bool retry(implicit_block *m, int v, const float *c, int_lanes *needs_recheck) {
     bool retried = false;
-    while (any(doubt[v]) && turn_draining_faces(m, v, c)) {
+    while (any(needs_recheck[v]) && turn_draining_faces(m, v, c)) {
         make_advection_system(m, v);
         factorise(m->layers, &m->s, v, v + 1);
         eliminate(m->layers, &m->s, v, v + 1, c, m->gained, NULL);
-        substitute_and_doubt(m, v, v + 1, c, doubt);
+        back_substitute_and_flag(m, v, v + 1, c, needs_recheck);
         retried = true;
     }
     return retried;
 }
 
 /* flux may be NULL. */
-KERNEL_INLINE void store_species(const implicit_strip *m, float *c, strip_values *flux) {
-    const vector_strip *s = &m->s;
+KERNEL_INLINE void store_species(const implicit_block *m, float *c, block_values *flux) {
+    const vector_block *s = &m->s;
     const int count = s->count;
     const ptrdiff_t plane = s->plane;
     const lanes dt = lanes_of(m->flow->dt);
@@ -164,43 +164,43 @@ KERNEL_INLINE void store_species(const implicit_strip *m, float *c, strip_values
         }
 }
 
-static void advect_family(implicit_strip *m, const column_work *work, const column_strip *strip,
-                          int32_t species) {
-    const vector_strip *s = &m->s;
+static void advect_species(implicit_block *m, const column_work *work, const column_block *block,
+                           int32_t species) {
+    const vector_block *s = &m->s;
     const int count = s->count;
     float *c = field_of(work, species, 0);
-    int_lanes doubt[VECTORS];
+    int_lanes needs_recheck[VECTORS];
     bool retried[VECTORS];
     eliminate_field(m, work, species, 0);
-    substitute_and_doubt(m, 0, count, c, doubt);
+    back_substitute_and_flag(m, 0, count, c, needs_recheck);
     for (int v = 0; v < count; v++) {
-        retried[v] = any(doubt[v]) && retry(m, v, c, doubt);
-        if (any(doubt[v]))
-            look_for_failures(m, v, c, species, strip->failure);
+        retried[v] = any(needs_recheck[v]) && retry(m, v, c, needs_recheck);
+        if (any(needs_recheck[v]))
+            look_for_failures(m, v, c, species, block->failure);
     }
-    if (strip->mass) {
-        strip_values flux;
+    if (block->mass) {
+        block_values flux;
         store_species(m, c, &flux);
-        tally_top(s, work, &flux, strip->mass[species - work->species.first]);
+        tally_top(s, work, &flux, block->mass[species - work->species.first]);
     } else {
         store_species(m, c, NULL);
     }
-    for (int32_t member = 1; member < family_size(work); member++) {
-        eliminate_field(m, work, species, member);
-        substitute_into(field_of(work, species, member), s->changed, m->layers, s, count);
+    for (int32_t field = 1; field < fields_per_species(work); field++) {
+        eliminate_field(m, work, species, field);
+        back_substitute_into(field_of(work, species, field), s->changed, m->layers, s, count);
     }
     for (int v = 0; v < count; v++)
         if (retried[v])
             restore_first_system(m, v);
 }
 
-static void advect_implicitly(void *scratch, const column_work *work, const column_strip *strip) {
-    implicit_strip m = {.layers = scratch, .flow = &work->in->flow};
-    if (!open_strip(&m.s, work, strip))
+static void advect_implicitly(void *scratch, const column_work *work, const column_block *block) {
+    implicit_block m = {.layers = scratch, .flow = &work->in->flow};
+    if (!open_block(&m.s, work, block))
         return;
     make_first_systems(&m);
     for (int32_t species = work->species.first; species < work->species.end; species++)
-        advect_family(&m, work, strip, species);
+        advect_species(&m, work, block, species);
 }
 
 #endif

@@ -1,5 +1,5 @@
 /* Spreads a horizontal step's planes over threads. */
-#include "cpu/plane_shares.h"
+#include "cpu/horizontal/tasks.h"
 
 #include "common/reach.h"
 #include "cpu/threads.h"
@@ -10,10 +10,10 @@ enum {
     /* Each plane's boundary mass is kept, to be added in a fixed order. Taking the species in
      * rounds bounds that storage. Tracers need all species in one round. */
     SPECIES_PER_ROUND = 256,
-    /* Small shares balance the threads, but each begins by working out a layer's geometry. */
-    PLANES_PER_SHARE = 24,
-    MOST_SHARES_PER_THREAD = 32,
-    CELLS_SURVEYED_PER_SWEEP = 4,
+    /* Small tasks balance the threads, but each begins by working out a layer's geometry. */
+    PLANES_PER_TASK = 24,
+    MOST_TASKS_PER_THREAD = 32,
+    CELLS_SCANNED_PER_SWEEP = 4,
 };
 
 typedef double plane_mass[MASSES_PER_SPECIES];
@@ -52,33 +52,33 @@ static layer_flow flow_from(const flow_fields *flow, size_t offset) {
 typedef struct {
     const cpu_state *cpu;
     const flow_fields *flow;
-    row_extremes *rows;
-} survey_job;
+    row_min_max *rows;
+} scan_job;
 
-static void survey_layer(void *context, int64_t layer, int32_t thread) {
+static void scan_layer(void *context, int64_t layer, int32_t thread) {
     (void)thread;
-    const survey_job *job = context;
+    const scan_job *job = context;
     const checked_grid *grid = job->cpu->grid;
     const layer_flow flow = flow_from(job->flow, (size_t)layer * grid->plane);
-    job->cpu->kernels.horizontal.survey(grid, &flow, job->rows + layer * grid->ny);
+    job->cpu->kernels.horizontal.scan_flow(grid, &flow, job->rows + layer * grid->ny);
 }
 
-void hadvppm_survey_layers(const cpu_state *cpu, const flow_fields *flow, row_extremes *rows) {
+void hadvppm_scan_layers(const cpu_state *cpu, const flow_fields *flow, row_min_max *rows) {
     const checked_grid *grid = cpu->grid;
-    const double work = (double)grid->plane * grid->nz / CELLS_SURVEYED_PER_SWEEP;
-    survey_job job = {cpu, flow, rows};
-    hadvppm_run_tasks(hadvppm_threads_for(cpu->threads, work), grid->nz, survey_layer, &job);
+    const double work = (double)grid->plane * grid->nz / CELLS_SCANNED_PER_SWEEP;
+    scan_job job = {cpu, flow, rows};
+    hadvppm_run_tasks(hadvppm_threads_for(cpu->threads, work), grid->nz, scan_layer, &job);
 }
 
-/* A round's planes stand in a queue, layer by layer, and each costs its sub-step count. A share
- * is the planes that begin in one stretch of the total cost. */
+/* A round's planes stand in a queue, layer by layer, and each costs its sub-step count. A task
+ * is the planes that begin in one segment of the total cost. */
 typedef struct {
     const cpu_state *cpu;
     const flow_fields *flow;
     float *conc;
     int32_t species;
     const hadvppm_tracers *tracers;
-    int64_t cost_per_share;
+    int64_t cost_per_task;
 } round_job;
 
 /* How many of a layer's planes begin before this much of the layer's cost. */
@@ -107,13 +107,13 @@ static void advect_layer(const round_job *job, int32_t k, index_range species, i
     cpu->kernels.horizontal.advect(scratch_of(cpu, thread), &part, &flow, &planes);
 }
 
-static void advect_share(void *context, int64_t share, int32_t thread) {
+static void advect_task(void *context, int64_t task, int32_t thread) {
     const round_job *job = context;
-    int64_t begin = share * job->cost_per_share; /* from the start of layer k */
+    int64_t begin = task * job->cost_per_task; /* from the start of layer k */
     for (int32_t k = 0; k < job->cpu->grid->nz; k++) {
         const int32_t substeps = job->flow->substeps[k];
         const int32_t first = planes_before(begin, substeps, job->species);
-        const int32_t end = planes_before(begin + job->cost_per_share, substeps, job->species);
+        const int32_t end = planes_before(begin + job->cost_per_task, substeps, job->species);
         begin -= (int64_t)substeps * job->species;
         if (first < end)
             advect_layer(job, k, (index_range){first, end}, thread);
@@ -127,11 +127,11 @@ static void advect_whole_layer(void *context, int64_t task, int32_t thread) {
                  thread);
 }
 
-static int64_t share_count(int32_t threads, int64_t planes) {
-    const int64_t each = planes / threads / PLANES_PER_SHARE;
+static int64_t task_count(int32_t threads, int64_t planes) {
+    const int64_t each = planes / threads / PLANES_PER_TASK;
     if (threads == 1 || each < 1)
         return threads < planes ? threads : planes;
-    return threads * (each < MOST_SHARES_PER_THREAD ? each : MOST_SHARES_PER_THREAD);
+    return threads * (each < MOST_TASKS_PER_THREAD ? each : MOST_TASKS_PER_THREAD);
 }
 
 static void run_round(round_job job) {
@@ -149,9 +149,9 @@ static void run_round(round_job job) {
         return;
     }
     const int32_t threads = hadvppm_threads_for(cpu->threads, work);
-    const int64_t shares = share_count(threads, (int64_t)layers * job.species);
-    job.cost_per_share = (cost + shares - 1) / shares;
-    hadvppm_run_tasks(threads, shares, advect_share, &job);
+    const int64_t tasks = task_count(threads, (int64_t)layers * job.species);
+    job.cost_per_task = (cost + tasks - 1) / tasks;
+    hadvppm_run_tasks(threads, tasks, advect_task, &job);
 }
 
 static void sum_layers(const cpu_state *cpu, int32_t species, double *mass) {

@@ -1,5 +1,5 @@
-#ifndef HADVPPM_CPU_COLUMN_SHARES_H
-#define HADVPPM_CPU_COLUMN_SHARES_H
+#ifndef HADVPPM_CPU_COLUMNS_TASKS_H
+#define HADVPPM_CPU_COLUMNS_TASKS_H
 
 #include "cpu/state.h"
 

@@ -1,10 +1,10 @@
 /* The horizontal step on vectors. */
-#ifndef HADVPPM_CPU_HORIZONTAL_H
-#define HADVPPM_CPU_HORIZONTAL_H
+#ifndef HADVPPM_CPU_HORIZONTAL_STEP_H
+#define HADVPPM_CPU_HORIZONTAL_STEP_H
 
-#include "cpu/edge_mass.h"
-#include "cpu/flats.h"
-#include "cpu/tracer_sweep.h"
+#include "cpu/horizontal/boundary_mass.h"
+#include "cpu/horizontal/constant_runs.h"
+#include "cpu/horizontal/tracers.h"
 
 /* A prime, so that the samples seldom keep to a few columns. */
 enum { PLANE_SAMPLE_SPACING = 509 };
@@ -20,29 +20,29 @@ static size_t step_scratch_bytes(const checked_grid *grid, int32_t classes) {
 KERNEL_INLINE void sweep_plane(products how, const class_sink *sink, const layer_sweeps *layer,
                                sweep_run run, plane_pair planes, double *mass) {
     const sweep *const along = &layer->along[run.axis];
-    const strip_shape shape = along->shape;
-    edge_mass sums[2] = {0};
-    for (int32_t strip = 0; strip < shape.strips; strip++) {
-        if (is_all_zero(&shape, strip, planes.now))
+    const block_shape shape = along->shape;
+    side_mass sums[2] = {0};
+    for (int32_t block = 0; block < shape.blocks; block++) {
+        if (is_all_zero(&shape, block, planes.now))
             continue;
-        const stretch s = {open_strip(&shape, strip, planes.now, layer->buffers),
-                           faces_of(along, strip), shape.length,
+        const segment s = {open_block(&shape, block, planes.now, layer->buffers),
+                           faces_of(along, block), shape.length,
                            sink ? layer->buffers[FLUX_BUFFER] : NULL,
-                           after_strip(&shape, strip, planes.now, planes.next)};
+                           after_block(&shape, block, planes.now, planes.next)};
         for (int32_t substep = 0; substep < run.substeps; substep++) {
             if (substep)
                 fill_ghosts(&shape, (lanes *)s.c.first);
             if (sink)
-                add_to_classes(sink, &shape, strip, s.c, false);
-            const end_transports ends = walk_between_flats(how, &s);
+                add_to_classes(sink, &shape, block, s.c, false);
+            const end_transports ends = sweep_between_constant_runs(how, &s);
             if (sink)
-                add_to_classes(sink, &shape, strip, view_of(s.fluxes), true);
-            add_end_transport(sums, 0, ends.first, &along->ends[strip], layer->grid);
-            add_end_transport(sums, 1, ends.last, &along->ends[strip], layer->grid);
+                add_to_classes(sink, &shape, block, view_of(s.fluxes), true);
+            add_end_transport(sums, 0, ends.first, &along->ends[block], layer->grid);
+            add_end_transport(sums, 1, ends.last, &along->ends[block], layer->grid);
         }
-        close_strip(&shape, strip, planes.now, s.c);
+        close_block(&shape, block, planes.now, s.c);
     }
-    add_edge_mass(mass, layer->grid, run.axis, sums);
+    add_side_mass(mass, layer->grid, run.axis, sums);
 }
 
 KERNEL_INLINE plane_pair planes_at(const checked_grid *grid, float *first, int32_t n,
@@ -68,8 +68,8 @@ static __attribute__((noinline)) void substep_with_tracers(const layer_sweeps *l
                                                            class_sums *sums, const plane_set *set) {
     const hadvppm_tracers *tracers = &set->tracers;
     const int32_t *start = tracers->class_start, classes = tracers->classes;
-    const strip_shape *shape = &layer->along[axis].shape;
-    memset(sums, 0, (size_t)(classes * strip_cells(shape)) * sizeof *sums);
+    const block_shape *shape = &layer->along[axis].shape;
+    memset(sums, 0, (size_t)(classes * block_cells(shape)) * sizeof *sums);
     for (int32_t s = 0; s < set->count; s++)
         sweep_species(&(class_sink){sums, tracers->weight + s, classes, set->count}, layer,
                       (sweep_run){axis, .substeps = 1}, set, s);

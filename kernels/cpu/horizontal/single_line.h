@@ -1,6 +1,6 @@
 /* One line of any length, in pieces that fit a small stack. */
-#ifndef HADVPPM_CPU_SINGLE_LINE_H
-#define HADVPPM_CPU_SINGLE_LINE_H
+#ifndef HADVPPM_CPU_HORIZONTAL_SINGLE_LINE_H
+#define HADVPPM_CPU_HORIZONTAL_SINGLE_LINE_H
 
 #include "common/reach.h"
 #include "lanes/vectors.h"

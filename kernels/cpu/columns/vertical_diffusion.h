@@ -1,28 +1,28 @@
-/* Vertical diffusion of a strip. A species that deposits needs a factorisation of its own. */
-#ifndef HADVPPM_CPU_DIFFUSION_STRIP_H
-#define HADVPPM_CPU_DIFFUSION_STRIP_H
+/* Vertical diffusion of a block. A species that deposits needs a factorisation of its own. */
+#ifndef HADVPPM_CPU_COLUMNS_VERTICAL_DIFFUSION_H
+#define HADVPPM_CPU_COLUMNS_VERTICAL_DIFFUSION_H
 
-#include "cpu/strip_systems.h"
+#include "cpu/columns/thomas.h"
 #include "schemes/diffusion.h"
 
 typedef struct {
-    vector_strip s;
+    vector_block s;
     system_layer *layers;
     lanes t[VECTORS], lowest_p[VECTORS], mixing_velocity[VECTORS];
     lanes velocity[VECTORS]; /* that the factors are for */
-    strip_values lowest_h, map, total;
-} diffusion_strip;
+    block_values lowest_h, map, total;
+} diffusion_block;
 
-KERNEL_INLINE air air_at(const hadvppm_mixing *mixing, ptrdiff_t cell, lanes t) {
-    return air_of(load(mixing->depth + cell), load(mixing->pressure + cell),
-                  load(mixing->temperature + cell), t);
+KERNEL_INLINE layer_state layer_state_at(const hadvppm_mixing *mixing, ptrdiff_t cell, lanes t) {
+    return layer_state_of(load(mixing->depth + cell), load(mixing->pressure + cell),
+                          load(mixing->temperature + cell), t);
 }
 
-static void make_diffusion_system(diffusion_strip *m, int v, const column_work *work) {
-    const vector_strip *s = &m->s;
+static void make_diffusion_system(diffusion_block *m, int v, const column_work *work) {
+    const vector_block *s = &m->s;
     const hadvppm_mixing *mixing = &work->in->mixing;
     const lanes t = m->t[v] = mixing->dt / s->substeps[v];
-    air below = air_at(mixing, s->at[v], t);
+    layer_state below = layer_state_at(mixing, s->at[v], t);
     equation lower = {0}, upper = {0};
     m->lowest_p[v] = below.p;
     m->lowest_h.vector[v] = below.h;
@@ -30,10 +30,10 @@ static void make_diffusion_system(diffusion_strip *m, int v, const column_work *
     for (ptrdiff_t k = 0; k < s->layers - 1; k++) {
         const ptrdiff_t cell = k * s->plane + s->at[v];
         const lanes kz = load(mixing->kz + cell);
-        const air above = air_at(mixing, cell + s->plane, t);
+        const layer_state above = layer_state_at(mixing, cell + s->plane, t);
         if (k == 0)
             m->mixing_velocity[v] = mixing_velocity(kz, below, above);
-        couple(kz, below, above, &lower, &upper);
+        add_face_exchange(kz, below, above, &lower, &upper);
         set_equation(m->layers + k, v, lower);
         below = above;
         lower = upper;
@@ -42,12 +42,12 @@ static void make_diffusion_system(diffusion_strip *m, int v, const column_work *
 }
 
 /* Factorises, unless the velocities are the last species'. Says whether any is above zero. */
-static bool use_velocities(diffusion_strip *m, const column_work *work, int32_t species) {
-    const vector_strip *s = &m->s;
+static bool use_velocities(diffusion_block *m, const column_work *work, int32_t species) {
+    const vector_block *s = &m->s;
     const float *all = work->in->deposition.velocity;
     int_lanes differs = {0}, deposits = {0};
     if (all && species + 1 < work->species.end)
-        fetch_strip(s, all + (species + 1) * s->plane);
+        fetch_block(s, all + (species + 1) * s->plane);
     for (int v = 0; v < s->count; v++) {
         const lanes velocity =
             all ? only(s->changed[v], load(all + species * s->plane + s->at[v])) : lanes_of(0);
@@ -62,13 +62,13 @@ static bool use_velocities(diffusion_strip *m, const column_work *work, int32_t 
     return any(deposits);
 }
 
-/* After a sub-step of the first count vectors. field may be NULL. */
-static void tally_deposition(diffusion_strip *m, const column_work *work, int count,
-                             const int_lanes *active, float *field) {
-    const vector_strip *s = &m->s;
+/* After a sub-step of the first count vectors. deposits may be NULL. */
+static void tally_deposition(diffusion_block *m, const column_work *work, int count,
+                             const int_lanes *active, float *deposits) {
+    const vector_block *s = &m->s;
     const bool wide = work->in->wide_tallies;
     const float dy = work->grid->dy;
-    strip_values lost, deposited;
+    block_values lost, deposited;
     for (int v = 0; v < count; v++)
         lost.vector[v] = only(active[v], deposited_conc(m->layers->x[v], m->velocity[v], m->t[v],
                                                         m->lowest_h.vector[v]));
@@ -76,51 +76,51 @@ static void tally_deposition(diffusion_strip *m, const column_work *work, int co
         m->total.column[i] =
             plus_mass(wide, m->total.column[i], lost.column[i], m->lowest_h.column[i],
                       s->dx.column[i], dy, m->map.column[i]);
-    if (!field)
+    if (!deposits)
         return;
     for (int v = 0; v < count; v++)
-        deposited.vector[v] = load(field + s->at[v]);
+        deposited.vector[v] = load(deposits + s->at[v]);
     for (int i = 0; i < count * WIDTH; i++)
         deposited.column[i] =
             plus_deposit(wide, deposited.column[i], lost.column[i], m->lowest_h.column[i]);
     for (int v = 0; v < count; v++)
-        store_where(active[v] & s->tallied[v], field + s->at[v], deposited.vector[v]);
+        store_where(active[v] & s->tallied[v], deposits + s->at[v], deposited.vector[v]);
 }
 
-static void diffuse_field(diffusion_strip *m, const column_work *work, int32_t species,
-                          int32_t member, bool tallying) {
-    const vector_strip *s = &m->s;
-    float *c = field_of(work, species, member);
-    float *field = tallying ? deposited_of(work, species) : NULL;
-    if (field)
-        fetch_strip(s, field);
+static void diffuse_field(diffusion_block *m, const column_work *work, int32_t species,
+                          int32_t field, bool tallying) {
+    const vector_block *s = &m->s;
+    float *c = field_of(work, species, field);
+    float *deposits = tallying ? deposited_of(work, species) : NULL;
+    if (deposits)
+        fetch_block(s, deposits);
     for (int32_t n = 0; n < s->most_substeps[0]; n++) {
         int_lanes active[VECTORS];
         int count = 0;
         for (; count < s->count && s->most_substeps[count] > n; count++)
             active[count] = s->substeps[count] > (float)n;
         eliminate(m->layers, s, 0, count, c, NULL,
-                  n == 0 ? next_field(work, species, member) : NULL);
-        substitute_into(c, active, m->layers, s, count);
+                  n == 0 ? next_field(work, species, field) : NULL);
+        back_substitute_into(c, active, m->layers, s, count);
         if (tallying)
-            tally_deposition(m, work, count, active, field);
+            tally_deposition(m, work, count, active, deposits);
     }
 }
 
-static void diffuse_vertically(void *scratch, const column_work *work, const column_strip *strip) {
-    diffusion_strip m = {.layers = scratch};
-    if (!open_strip(&m.s, work, strip))
+static void diffuse_vertically(void *scratch, const column_work *work, const column_block *block) {
+    diffusion_block m = {.layers = scratch};
+    if (!open_block(&m.s, work, block))
         return;
     for (int v = 0; v < m.s.count; v++)
         make_diffusion_system(&m, v, work);
     for (int32_t species = work->species.first; species < work->species.end; species++) {
         const bool deposits = use_velocities(&m, work, species);
-        const bool tallying = (deposits && strip->mass) || deposited_of(work, species);
-        m.total = (strip_values){0};
-        for (int32_t member = 0; member < family_size(work); member++)
-            diffuse_field(&m, work, species, member, tallying && member == 0);
-        if (tallying && strip->mass)
-            strip->mass[species - work->species.first][0] = sum_of_tallied(&m.s, &m.total);
+        const bool tallying = (deposits && block->mass) || deposited_of(work, species);
+        m.total = (block_values){0};
+        for (int32_t field = 0; field < fields_per_species(work); field++)
+            diffuse_field(&m, work, species, field, tallying && field == 0);
+        if (tallying && block->mass)
+            block->mass[species - work->species.first][0] = sum_of_tallied(&m.s, &m.total);
     }
 }
 

@@ -1,8 +1,8 @@
-/* Boundary mass, from the transports through the ends of strips. */
-#ifndef HADVPPM_CPU_EDGE_MASS_H
-#define HADVPPM_CPU_EDGE_MASS_H
+/* Boundary mass, from the transports through the ends of blocks. */
+#ifndef HADVPPM_CPU_HORIZONTAL_BOUNDARY_MASS_H
+#define HADVPPM_CPU_HORIZONTAL_BOUNDARY_MASS_H
 
-#include "cpu/strip_geometry.h"
+#include "cpu/horizontal/geometry.h"
 
 /* One register's worth: gcc 12 keeps a wider vector in memory. */
 typedef double double_lanes __attribute__((vector_size(sizeof(lanes))));
@@ -10,7 +10,7 @@ typedef double double_lanes __attribute__((vector_size(sizeof(lanes))));
 /* Through one side, along the lines and against them. */
 typedef struct {
     double_lanes forward, backward;
-} edge_mass;
+} side_mass;
 
 KERNEL_INLINE double_lanes sum_of_halves(int_lanes bits) {
     const lanes x = (lanes)bits;
@@ -20,17 +20,17 @@ KERNEL_INLINE double_lanes sum_of_halves(int_lanes bits) {
     return sum;
 }
 
-/* end is 0 for a strip's first face, and 1 for its last. */
-KERNEL_INLINE void add_end_transport(edge_mass sums[2], int end, lanes transport,
-                                     const strip_ends *strip, const checked_grid *grid) {
-    const lanes term = boundary_term(transport, strip->size, strip->map[end], grid->mass_map_power);
-    const int_lanes kept = (int_lanes)term & strip->counted, negative = kept >> 31;
+/* end is 0 for a block's first face, and 1 for its last. */
+KERNEL_INLINE void add_end_transport(side_mass sums[2], int end, lanes transport,
+                                     const block_ends *block, const checked_grid *grid) {
+    const lanes term = boundary_term(transport, block->size, block->map[end], grid->mass_map_power);
+    const int_lanes kept = (int_lanes)term & block->counted, negative = kept >> 31;
     sums[end].forward += sum_of_halves(kept & ~negative);
     sums[end].backward -= sum_of_halves(kept & negative);
 }
 
-KERNEL_INLINE void add_edge_mass(double mass[MASSES_PER_SPECIES], const checked_grid *grid,
-                                 int axis, const edge_mass sums[2]) {
+KERNEL_INLINE void add_side_mass(double mass[MASSES_PER_SPECIES], const checked_grid *grid,
+                                 int axis, const side_mass sums[2]) {
     for (int end = 0; end < 2; end++) {
         const int side = (axis == X_AXIS ? WEST : SOUTH) + end;
         if (!grid->at_edge[side])

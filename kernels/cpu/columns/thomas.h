@@ -1,8 +1,8 @@
-/* A tridiagonal system for each column of a strip. Each call takes a range of its vectors. */
-#ifndef HADVPPM_CPU_STRIP_SYSTEMS_H
-#define HADVPPM_CPU_STRIP_SYSTEMS_H
+/* A tridiagonal system for each column of a block. Each call takes a range of its vectors. */
+#ifndef HADVPPM_CPU_COLUMNS_THOMAS_H
+#define HADVPPM_CPU_COLUMNS_THOMAS_H
 
-#include "cpu/strip.h"
+#include "cpu/columns/block.h"
 #include "schemes/tridiagonal.h"
 
 typedef struct {
@@ -20,7 +20,7 @@ KERNEL_INLINE void set_equation(system_layer *layer, int v, equation given) {
     layer->u[v] = given.u;
 }
 
-static void factorise(system_layer *layers, const vector_strip *s, int first, int end) {
+static void factorise(system_layer *layers, const vector_block *s, int first, int end) {
     for (int v = first; v < end; v++)
         layers->pivot[v] = layers->b[v];
     for (system_layer *layer = layers, *top = layers + s->layers - 1; layer < top; layer++)
@@ -32,17 +32,17 @@ static void factorise(system_layer *layers, const vector_strip *s, int first, in
 
 /* The right-hand side is c, with gained added in the highest layer unless it is NULL. The
  * field that comes next is fetched meanwhile, unless that is NULL. */
-KERNEL_INLINE void eliminate(system_layer *layers, const vector_strip *s, int first, int end,
+KERNEL_INLINE void eliminate(system_layer *layers, const vector_block *s, int first, int end,
                              const float *c, const lanes *gained, const float *next) {
     const ptrdiff_t plane = s->plane;
     if (next)
-        fetch_strip(s, next);
+        fetch_block(s, next);
     for (int v = first; v < end; v++)
         layers->x[v] = load(c + s->at[v]) / layers->pivot[v];
     for (system_layer *layer = layers + 1, *top = layers + s->layers - 1; layer <= top; layer++) {
         c += plane;
         if (next)
-            fetch_strip(s, next += plane);
+            fetch_block(s, next += plane);
         for (int v = first; v < end; v++) {
             const ptrdiff_t at = s->at[v];
 
@@ -53,18 +53,19 @@ KERNEL_INLINE void eliminate(system_layer *layers, const vector_strip *s, int fi
 }
 
 /* Finishes the solution in one layer, after those above it. */
-KERNEL_INLINE lanes substitute(system_layer *layer, int v, bool is_top) {
+KERNEL_INLINE lanes back_substitute(system_layer *layer, int v, bool is_top) {
     return is_top ? layer->x[v]
                   : (layer->x[v] = substituted(layer->x[v], layer->g[v], layer[1].x[v]));
 }
 
 /* Finishes the solution, and puts it into c in the lanes that are kept. */
-static void substitute_into(float *c, const int_lanes *kept, system_layer *layers,
-                            const vector_strip *s, int end) {
+static void back_substitute_into(float *c, const int_lanes *kept, system_layer *layers,
+                                 const vector_block *s, int end) {
     const ptrdiff_t plane = s->plane, top = s->layers - 1;
     for (ptrdiff_t k = top; k >= 0; k--)
         for (int v = 0; v < end; v++)
-            store_where(kept[v], c + k * plane + s->at[v], substitute(layers + k, v, k == top));
+            store_where(kept[v], c + k * plane + s->at[v],
+                        back_substitute(layers + k, v, k == top));
 }
 
 #endif

@@ -1,15 +1,15 @@
 /* The model's top, for both methods of vertical advection. */
-#ifndef HADVPPM_CPU_TOP_OF_STRIP_H
-#define HADVPPM_CPU_TOP_OF_STRIP_H
+#ifndef HADVPPM_CPU_COLUMNS_TOP_MASS_H
+#define HADVPPM_CPU_COLUMNS_TOP_MASS_H
 
-#include "cpu/strip.h"
+#include "cpu/columns/block.h"
 #include "schemes/vertical.h"
 
-static void tally_top(const vector_strip *s, const column_work *work, const strip_values *flux,
+static void tally_top(const vector_block *s, const column_work *work, const block_values *flux,
                       double mass[2]) {
     const bool wide = work->in->wide_tallies;
     const float dy = work->grid->dy, dt = work->in->dt;
-    strip_values in, out;
+    block_values in, out;
     for (int i = 0; i < s->count * WIDTH; i++)
         out.column[i] = top_mass(wide, flux->column[i], s->dx.column[i], dy, dt);
     for (int v = 0; v < s->count; v++) {

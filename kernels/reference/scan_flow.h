@@ -1,8 +1,8 @@
 /* Finds the extremes of a layer's rows, in loops that the compiler vectorises. */
-#ifndef HADVPPM_REFERENCE_SURVEY_H
-#define HADVPPM_REFERENCE_SURVEY_H
+#ifndef HADVPPM_REFERENCE_SCAN_FLOW_H
+#define HADVPPM_REFERENCE_SCAN_FLOW_H
 
-#include "reference/kernels.h"
+#include "common/kernel_table.h"
 
 typedef int32_t __attribute__((may_alias)) float_bits;
 
@@ -15,7 +15,7 @@ static inline int32_t fastest(const float *row, index_range columns) {
     return most;
 }
 
-static void survey_layer(const checked_grid *grid, const layer_flow *flow, row_extremes *rows) {
+static void scan_layer(const checked_grid *grid, const layer_flow *flow, row_min_max *rows) {
     for (int32_t j = 0; j < grid->ny; j++) {
         const size_t row = (size_t)j * grid->nx;
         const index_range cells = cells_read(grid, j);
@@ -26,8 +26,8 @@ static void survey_layer(const checked_grid *grid, const layer_flow *flow, row_e
             greatest = depth > greatest ? depth : greatest;
         }
         rows[j] =
-            (row_extremes){flow->u ? fastest(flow->u + row, u_read(grid, j)) : 0,
-                           flow->v ? fastest(flow->v + row, v_read(grid, j)) : 0, least, greatest};
+            (row_min_max){flow->u ? fastest(flow->u + row, u_read(grid, j)) : 0,
+                          flow->v ? fastest(flow->v + row, v_read(grid, j)) : 0, least, greatest};
     }
 }
 

@@ -1,9 +1,9 @@
 /* The vector kernels of vertical advection and diffusion. This file is compiled once for each
  * instruction set. */
-#include "cpu/diffusion_layer.h"
-#include "cpu/diffusion_strip.h"
-#include "cpu/implicit_strip.h"
-#include "cpu/ppm_strip.h"
+#include "cpu/columns/horizontal_diffusion.h"
+#include "cpu/columns/implicit_advection.h"
+#include "cpu/columns/ppm_advection.h"
+#include "cpu/columns/vertical_diffusion.h"
 
 static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
 
@@ -11,7 +11,7 @@ static size_t scratch_bytes(const checked_grid *grid) {
     arena counter = {0};
     take_diffusion_layer(&counter, grid);
     return larger((size_t)counter.used * sizeof(float),
-                  larger(grid->nz * sizeof(system_layer), ppm_strip_bytes(grid)));
+                  larger(grid->nz * sizeof(system_layer), ppm_block_bytes(grid)));
 }
 
 const column_kernels COLUMN_KERNELS = {scratch_bytes, advect_implicitly, advect_by_ppm,

@@ -1,9 +1,9 @@
 /* Horizontal diffusion of one layer. A plane is taken as one long line, whatever its rows. */
-#ifndef HADVPPM_CPU_DIFFUSION_LAYER_H
-#define HADVPPM_CPU_DIFFUSION_LAYER_H
+#ifndef HADVPPM_CPU_COLUMNS_HORIZONTAL_DIFFUSION_H
+#define HADVPPM_CPU_COLUMNS_HORIZONTAL_DIFFUSION_H
 
 #include "cpu/arena.h"
-#include "cpu/strip.h"
+#include "cpu/columns/block.h"
 #include "schemes/diffusion.h"
 
 /* How far the divisions run ahead of the row that needs them, so that nothing waits. */
@@ -116,9 +116,9 @@ static void diffuse_layer(void *scratch, const column_work *work, int32_t layer)
     const ptrdiff_t start = layer * m.cells;
     load_diffusion_layer(&m, work, layer);
     for (int32_t species = work->species.first; species < work->species.end; species++)
-        for (int32_t member = 0; member < family_size(work); member++) {
-            float *c = field_of(work, species, member) + start;
-            diffuse_plane(m, c, next_field(work, species, member) + start);
+        for (int32_t field = 0; field < fields_per_species(work); field++) {
+            float *c = field_of(work, species, field) + start;
+            diffuse_plane(m, c, next_field(work, species, field) + start);
             if (wraps(grid->owned_columns) || wraps(grid->owned_rows))
                 diffuse_rim(m, work, c);
         }

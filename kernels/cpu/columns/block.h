@@ -1,22 +1,22 @@
-/* A strip of columns as vectors. Loops run over the layers outside and the vectors inside, so that
+/* A block of columns as vectors. Loops run over the layers outside and the vectors inside, so that
  * the divisions of different vectors overlap. */
-#ifndef HADVPPM_CPU_STRIP_H
-#define HADVPPM_CPU_STRIP_H
+#ifndef HADVPPM_CPU_COLUMNS_BLOCK_H
+#define HADVPPM_CPU_COLUMNS_BLOCK_H
 
+#include "common/column_kernels.h"
 #include "cpu/arena.h"
 #include "lanes/vectors.h"
-#include "reference/column_kernels.h"
 
-enum { VECTORS = LONGEST_STRIP / WIDTH };
-_Static_assert((int)WIDTH <= (int)SHORTEST_STRIP, "a vector must fit into any strip");
+enum { VECTORS = LARGEST_BLOCK / WIDTH };
+_Static_assert((int)WIDTH <= (int)SMALLEST_BLOCK, "a vector must fit into any block");
 
 /* Tallies may need doubles, so they are written for one column, and the compiler widens them. */
 typedef union {
     lanes vector[VECTORS];
-    float column[LONGEST_STRIP];
-} strip_values;
+    float column[LARGEST_BLOCK];
+} block_values;
 
-/* Only the vectors that hold a changed column, with those of most sub-steps first. A strip's last
+/* Only the vectors that hold a changed column, with those of most sub-steps first. A block's last
  * vector overlaps the one before, and its repeated lanes count as not changed. Such lanes compute
  * with whatever they hold, and the result is dropped. */
 typedef struct {
@@ -26,34 +26,10 @@ typedef struct {
     int32_t most_substeps[VECTORS];
     int_lanes changed[VECTORS], tallied[VECTORS];
     lanes substeps[VECTORS];
-    strip_values dx;
-} vector_strip;
+    block_values dx;
+} vector_block;
 
 KERNEL_INLINE lanes load(const float *from) { return lanes_load(from, WIDTH); }
-
-/* For a new value that only some lanes take. If clang saw that it is c + d, it would add -0 to the
- * other lanes of c, and that flushes a subnormal which must keep its bits. */
-KERNEL_INLINE lanes opaque(lanes x) {
-#ifdef __clang__
-    __asm__("" : "+m"(x));
-#endif
-    return x;
-}
-
-/* A mask here has all of a lane's bits set or none, as comparisons give it. */
-KERNEL_INLINE lanes where(int_lanes mask, lanes yes, lanes no) {
-    return (lanes)((mask & (int_lanes)opaque(yes)) | (~mask & (int_lanes)no));
-}
-
-KERNEL_INLINE lanes only(int_lanes mask, lanes x) { return (lanes)(mask & (int_lanes)x); }
-
-KERNEL_INLINE bool any(int_lanes mask) {
-    uint64_t parts[WIDTH / 2], all = 0;
-    memcpy(parts, &mask, sizeof parts);
-    for (int n = 0; n < WIDTH / 2; n++)
-        all |= parts[n];
-    return all != 0;
-}
 
 KERNEL_INLINE void store_where(int_lanes mask, float *to, lanes x) {
     lanes_store(to, where(mask, x, load(to)), WIDTH);
@@ -62,7 +38,7 @@ KERNEL_INLINE void store_where(int_lanes mask, float *to, lanes x) {
 /* Into the second-level cache: a processor does not foresee so many short runs by itself. */
 KERNEL_INLINE void fetch_ahead(const float *from) { __builtin_prefetch(from, 0, 2); }
 
-KERNEL_INLINE void fetch_strip(const vector_strip *s, const float *plane) {
+KERNEL_INLINE void fetch_block(const vector_block *s, const float *plane) {
     for (ptrdiff_t at = s->first; at < s->end; at += CACHE_LINE_FLOATS)
         fetch_ahead(plane + at);
     fetch_ahead(plane + s->end - 1);
@@ -76,15 +52,15 @@ static int32_t most_substeps_among(const float *substeps, ptrdiff_t first, ptrdi
 }
 
 /* Says whether it has a column to change. */
-static bool open_strip(vector_strip *s, const column_work *work, const column_strip *strip) {
+static bool open_block(vector_block *s, const column_work *work, const column_block *block) {
     const checked_grid *grid = work->grid;
     s->count = 0;
     s->plane = (ptrdiff_t)grid->plane;
     s->layers = grid->nz;
-    s->first = strip->first;
-    s->end = strip->end;
-    for (ptrdiff_t first = strip->first; first < strip->end; first += WIDTH) {
-        const ptrdiff_t end = first + WIDTH < strip->end ? first + WIDTH : strip->end;
+    s->first = block->first;
+    s->end = block->end;
+    for (ptrdiff_t first = block->first; first < block->end; first += WIDTH) {
+        const ptrdiff_t end = first + WIDTH < block->end ? first + WIDTH : block->end;
         const int32_t most = most_substeps_among(work->in->substeps, first, end);
         if (most == 0)
             continue;
@@ -98,7 +74,7 @@ static bool open_strip(vector_strip *s, const column_work *work, const column_st
     }
     for (int v = 0; v < s->count; v++) {
         const ptrdiff_t repeated =
-            s->at[v] + WIDTH > strip->end ? s->at[v] + WIDTH - strip->end : 0;
+            s->at[v] + WIDTH > block->end ? s->at[v] + WIDTH - block->end : 0;
         const ptrdiff_t at = s->at[v] -= repeated;
         int_lanes roles;
         memcpy(&roles, work->in->roles + at, sizeof roles);
@@ -115,23 +91,23 @@ static bool open_strip(vector_strip *s, const column_work *work, const column_st
 }
 
 typedef struct {
-    int32_t species, member;
-} family_member;
+    int32_t species, field;
+} field_index;
 
 /* The one that is done next, or else the same. */
-KERNEL_INLINE family_member member_after(const column_work *work, int32_t species, int32_t member) {
-    if (member + 1 < family_size(work))
-        return (family_member){species, member + 1};
-    return species + 1 < work->species.end ? (family_member){species + 1, 0}
-                                           : (family_member){species, member};
+KERNEL_INLINE field_index index_after(const column_work *work, int32_t species, int32_t field) {
+    if (field + 1 < fields_per_species(work))
+        return (field_index){species, field + 1};
+    return species + 1 < work->species.end ? (field_index){species + 1, 0}
+                                           : (field_index){species, field};
 }
 
-KERNEL_INLINE const float *next_field(const column_work *work, int32_t species, int32_t member) {
-    const family_member next = member_after(work, species, member);
-    return field_of(work, next.species, next.member);
+KERNEL_INLINE const float *next_field(const column_work *work, int32_t species, int32_t field) {
+    const field_index next = index_after(work, species, field);
+    return field_of(work, next.species, next.field);
 }
 
-static double sum_of_tallied(const vector_strip *s, strip_values *terms) {
+static double sum_of_tallied(const vector_block *s, block_values *terms) {
     double sums[WIDTH] = {0};
     for (ptrdiff_t v = 0; v < s->count; v++) {
         terms->vector[v] = only(s->tallied[v], terms->vector[v]);
