@@ -32,6 +32,15 @@ foreach vendor, tools : gpu_toolchains
     kwargs: usual,
   )
 endforeach
+if 'cuda' in gpu_toolchains
+  test(
+    'cuda machine code avoids a fault of ptxas',
+    test_python,
+    args: [files('check_machine_code.py'), gpu_modules[0], gpu_toolchains['cuda']['compiler'].full_path()],
+    suite: 'slow',
+    kwargs: usual,
+  )
+endif
 
 have_fake_gpu = get_option('fake_gpu').require(host_machine.cpu_family() == 'x86_64').allowed()
 have_fake_gpu = have_fake_gpu and add_languages('cpp', native: false, required: get_option('fake_gpu'))

@@ -4,7 +4,7 @@
 //   cell t    slope at t - 1    face value at t - 2    flux and new value at t - 3
 #pragma once
 
-#include "gpu/device/kernels.h"
+#include "gpu/device/tile.h"
 #include "schemes/geometry.h"
 #include "schemes/line_ends.h"
 #include "schemes/ppm.h"
@@ -72,12 +72,19 @@ KERNEL_INLINE Line from_cell(Line line, int32_t t) {
     return line;
 }
 
-// Takes in cells first to end - 1 from values, and leaves there what comes out.
+// Takes in cells first to end - 1 from a tile's line, and leaves there what comes out.
 template <bool periodic, int substeps>
 KERNEL_INLINE void sweep_segment(Substep (&chain)[substeps], const Line &line, float *values,
                                  int32_t first, int32_t end) {
     const int32_t interior_first = substeps * LAG + 1;
+    // The two forms are equal. The first makes the unrolled loop's count a maximum of three terms,
+    // from which ptxas 12.6 to 13.3 drops a minus sign for sm_90 and sm_100. The second makes
+    // ROCm 5.2 spill registers on gfx1030.
+#ifdef RUNTIME_HIP
     const int32_t interior_end = periodic ? end : min(end, line.cells - 1);
+#else
+    const int32_t interior_end = periodic ? end : min(first + TILE_CELLS, line.cells - 1);
+#endif
     for (int32_t t = first; t < end;) {
         if (!periodic && (t < interior_first || t >= interior_end)) {
             values[t - first] = advance_all<true>(chain, line, t, values[t - first]);
