@@ -13,10 +13,6 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 
-def pytest_configure(config):
-    config.addinivalue_line("filterwarnings", "error::hadvppm.InputWarning")
-
-
 @pytest.fixture(scope="session")
 def vectors():
     return TESTS / "vectors"

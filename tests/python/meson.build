@@ -19,10 +19,19 @@ pytest = ['-B', '-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider']
 test(
   'Python package',
   test_python,
-  args: pytest + [meson.current_source_dir(), '--ignore', files('test_device_arrays.py')],
+  args: pytest + [meson.current_source_dir(), '--ignore-glob=*_device_arrays.py'],
   env: python_env + {'HADVPPM_BACKEND': 'cpu'},
   depends: [libhadvppm, bench],
   suite: 'python',
+  kwargs: usual,
+)
+test(
+  'Python package with CuPy and PyTorch',
+  test_python,
+  args: ['-B', files('test_real_device_arrays.py')],
+  env: python_env,
+  depends: [libhadvppm, gpu_modules],
+  suite: 'hardware',
   kwargs: usual,
 )
 if have_fake_gpu

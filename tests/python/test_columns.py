@@ -77,7 +77,8 @@ def test_no_deposition_is_a_velocity_of_zero(case):
     ("change", "words"),
     [
         (lambda step: {"deposited": step.deposited[:2]}, "2 planes for 3 species"),
-        (lambda step: {"deposition_plane": [0, 1, 3]}, "holds 3, but deposited has 3"),
+        (lambda step: {"deposition_plane": [0, 1, 3]}, "plane of species 2 .* is 3"),
+        (lambda step: {"deposition_plane": 0, "deposited": step.deposited[:0]}, "no planes"),
         (lambda step: {"deposition_plane": [0, 1, 2], "deposited": None}, "without deposited"),
         (lambda step: {"deposition_velocity": None}, "deposition_velocity is None"),
         (lambda step: {"deposited": step.deposited.astype(float)}, "deposited has dtype"),

@@ -151,10 +151,22 @@ def test_a_copy_of_the_solver_asks_for_a_flow_that_was_on_the_gpu(solver, step):
         pickle.loads(pickle.dumps(solver)).step(step.conc)
 
 
-def test_sensitivities_may_be_on_the_gpu_too(solver, step):
-    sensitivities = ByDlpack(step.conc[:, np.newaxis].copy())
-    solver.step(**fields_of(step), sensitivities=sensitivities)
-    assert_array_equal(sensitivities.get()[:, 0], step.result)
+@pytest.mark.parametrize("prepared", [False, True])
+def test_sensitivities_may_be_on_a_stream_of_their_own(solver, step, prepared):
+    given = fields_of(step, lambda values: ByInterface(values, new_stream()))
+    conc = given.pop("conc")
+    if prepared:
+        solver.prepare(**given)
+    sensitivities = ByInterface(step.conc[:, np.newaxis].copy(), new_stream())
+    solver.step(conc, **{} if prepared else given, sensitivities=sensitivities)
+    assert_array_equal([conc.get(), sensitivities.get()[:, 0]], [step.result] * 2)
+
+
+def test_a_tensor_that_is_not_on_the_current_card_says_what_to_do(solver, step):
+    conc = LikePyTorch(step.conc)
+    conc.__dlpack__ = Mock(side_effect=BufferError("Can't export tensors on a different device"))
+    with pytest.raises(hadvppm.BadArgumentError, match=r"different device.*torch.cuda.device"):
+        solver.step(conc, 0, 0, 1, 1)
 
 
 @pytest.mark.parametrize("kind", [ByInterface, ByDlpack])
@@ -163,10 +175,10 @@ def test_sensitivities_may_be_on_the_gpu_too(solver, step):
     [
         ("conc", lambda kind, conc: kind(conc.astype(np.float64)), "not float32"),
         ("conc", lambda kind, conc: kind(conc.view(np.int32)), "not float32"),
-        ("conc", lambda kind, conc: kind(conc, read_only=True), "read-only"),
+        ("conc", lambda kind, conc: kind(conc, read_only=True), "read-only.*cupy.array"),
         ("conc", lambda kind, conc: kind(conc, strides=conc.strides[::-1]), "not C-contiguous"),
         ("conc", lambda kind, conc: kind(conc[..., 1:].copy()), "conc has shape"),
-        ("conc", lambda kind, conc: conc, "u is on a GPU, but conc is not"),
+        ("conc", lambda kind, conc: conc, "depth is on a GPU, but conc is not"),
         ("u", lambda kind, u: kind(u[:1]), "never copied, broadcast"),
         ("u", lambda kind, u: kind(np.pad(u, [(0, 0), (0, 0), (1, 0)])), "unstaggered"),
         ("u", lambda kind, u: kind(u * np.float32("nan")), "u at column"),

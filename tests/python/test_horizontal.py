@@ -32,7 +32,7 @@ def test_a_step_needs_a_whole_flow_or_a_prepared_one(solver, step):
     with pytest.raises(hadvppm.BadArgumentError, match="no flow is prepared"):
         solver.step(step.conc)
     solver.prepare(**flow(step))
-    with pytest.raises(hadvppm.BadArgumentError, match="u is None"):
+    with pytest.raises(hadvppm.BadArgumentError, match="depth is None"):
         solver.step(step.conc, dt=5)
 
 

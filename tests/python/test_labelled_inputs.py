@@ -1,4 +1,4 @@
-"""Units and the names of axes are followed, refused or warned of, and never dropped."""
+"""Units and the names of axes are followed or refused, and never dropped."""
 
 import datetime
 
@@ -85,44 +85,61 @@ def test_what_cannot_be_converted_is_refused(name, value, words):
         stepped(**{name: value})
 
 
-@pytest.mark.parametrize("label", ["m/s", "m s-1", "m s**-1", "M/S    ", b"meters per second", ""])
-def test_a_label_of_the_right_unit_draws_no_warning(label):
+@pytest.mark.parametrize(
+    "label", ["m/s", "m s-1", "m s**-1", "M/S    ", b"meters per second", "m s⁻¹", ""]
+)
+def test_a_label_of_the_right_unit_is_accepted(label):
     assert_array_equal(stepped(u=xr.DataArray(PLAIN["u"], attrs={"units": label})), stepped())
 
 
 @pytest.mark.parametrize(
     ("name", "label"), [("u", "knots"), ("v", "cm/s"), ("dx", "km"), ("map_scale", "(M/M)**2")]
 )
-def test_another_label_draws_one(name, label):
-    with pytest.warns(hadvppm.InputWarning, match=f"{name} is labelled"):
-        result = stepped(**{name: xr.DataArray(PLAIN[name], attrs={"units": label})})
-    assert_array_equal(result, stepped())
+def test_another_label_is_refused(name, label):
+    with pytest.raises(hadvppm.BadArgumentError, match=f"{name} is labelled.*convert"):
+        stepped(**{name: xr.DataArray(PLAIN[name], attrs={"units": label})})
 
 
-def test_a_netcdf_variable_is_read_by_its_names(tmp_path):
+def test_a_netcdf_variable_is_read_by_its_labels(tmp_path):
     with pytest.importorskip("netCDF4").Dataset(tmp_path / "wind.nc", "w") as file:
         dimensions = [file.createDimension(name, 6) for name in ["COL", "ROW", "LAY"]]
-        u = file.createVariable("u", "f8", dimensions)
-        u[:] = PLAIN["u"].T
-        u.units = "ft/s"
-        with pytest.warns(hadvppm.InputWarning, match="ft/s"):
-            assert_array_equal(stepped(u=u), stepped())
+        u, row = file.createVariable("u", "f8", dimensions), file.createVariable("ROW", "f4", "ROW")
+        u[:], row[:] = PLAIN["u"].T, np.arange(6)
+        assert_array_equal(stepped(u=u), stepped())
+        row[:] = -np.arange(6)
+        with pytest.raises(hadvppm.BadArgumentError, match="ROW decreases"):
+            stepped(u=u)
+        row[:], u.units = np.arange(6), "ft/s"
+        with pytest.raises(hadvppm.BadArgumentError, match="ft/s"):
+            stepped(u=u)
 
 
 @pytest.mark.parametrize(
     "names",
-    [("z", "y", "x"), ("bottom_top", "south_north", "west_east_stag"), ("k", "lat", "lon")],
+    [("z", "y", "x"), ("bottom_top", "south_north", "west_east_stag"), ("lev", "lat", "lon")],
 )
 @pytest.mark.parametrize("order", [(0, 2, 1), (2, 1, 0), (1, 2, 0)])
 def test_named_axes_may_come_in_any_order(names, order):
     u = xr.DataArray(PLAIN["u"], dims=names).transpose(*(names[n] for n in order))
-    assert_array_equal(stepped(u=u.expand_dims("Time", 1)), stepped())
+    assert_array_equal(stepped(u=u.expand_dims("Time", 1).expand_dims("member")), stepped())
 
 
 def test_concs_own_names_order_the_inputs():
     conc = xr.DataArray(START.copy(), dims=("gas", "a", "b", "c"))
     stepped(conc, u=xr.DataArray(PLAIN["u"].T, dims=("c", "b", "a")))
     assert_array_equal(conc, stepped())
+
+
+@pytest.mark.parametrize("dims", [("member", "y", "x"), ("a", "b", "c"), ("member",), ("z", "lev")])
+def test_an_unknown_axis_takes_no_place(dims):
+    with pytest.raises(hadvppm.BadArgumentError, match=r"cannot vary along .* rename it"):
+        stepped(u=xr.DataArray(np.ones(SHAPE[: len(dims)]), dims=dims))
+
+
+def test_an_axis_that_conc_has_named_takes_no_other_name():
+    conc = xr.DataArray(START[0].copy(), dims=("member", "y", "x"))
+    with pytest.raises(hadvppm.BadArgumentError, match=r"lev is in the place of .* member"):
+        stepped(conc, depth=xr.DataArray(PLAIN["depth"], dims=("lev", "y", "x")))
 
 
 def test_names_that_xarray_made_up_mean_nothing():
@@ -134,15 +151,30 @@ def test_a_named_profile_broadcasts_along_its_axis():
     assert_array_equal(stepped(depth=xr.DataArray(depth.ravel(), dims="lev")), stepped(depth=depth))
 
 
-def test_a_bare_profile_that_could_be_either_draws_a_warning():
-    with pytest.warns(hadvppm.InputWarning, match=r"along x.*\(6, 1, 1\)"):
+def test_a_bare_profile_that_could_be_either_is_refused():
+    with pytest.raises(hadvppm.BadArgumentError, match=r"fits x and another.*\(6, 1, 1\)"):
         stepped(depth=PLAIN["depth"][:, 0, 0])
 
 
-def test_rows_from_north_to_south_draw_a_warning():
-    v = xr.DataArray(PLAIN["v"], dims=("z", "lat", "lon"), coords={"lat": np.arange(6, 0, -1)})
-    with pytest.warns(hadvppm.InputWarning, match="lat decreases"):
-        stepped(v=v)
+@pytest.mark.parametrize(
+    "wrap", [lambda u: u, lambda u: xr.DataArray(u, dims=("z", "y", "x")), lambda u: [*u]]
+)
+def test_a_mask_inside_dask_is_seen(wrap):
+    lazy = pytest.importorskip("dask.array").from_array(PLAIN["u"], chunks=3)
+    masked = pytest.importorskip("dask.array.ma").masked_greater
+    assert_array_equal(stepped(u=wrap(masked(lazy, 9))), stepped())
+    with pytest.raises(ValueError, match=r"masked values|is nan"):  # xarray makes NaN of a mask
+        stepped(u=wrap(masked(lazy, 8)))
+
+
+@pytest.mark.parametrize(
+    "attributes", [{"scale_factor": 0.1}, {"add_offset": 2}, {"_FillValue": PLAIN["u"][1, 2, 3]}]
+)
+def test_a_variable_that_was_not_decoded_is_refused(attributes):
+    harmless = {"scale_factor": 1, "_FillValue": -999}
+    assert_array_equal(stepped(u=xr.DataArray(PLAIN["u"], attrs=harmless)), stepped())
+    with pytest.raises(hadvppm.BadArgumentError, match=f"not decoded by its {min(attributes)}"):
+        stepped(u=xr.DataArray(PLAIN["u"], attrs=attributes))
 
 
 @pytest.mark.parametrize(
@@ -172,6 +204,6 @@ def test_a_conc_that_is_still_in_its_file_says_what_to_do(tmp_path):
     pytest.importorskip("netCDF4")
     xr.DataArray(START).to_netcdf(tmp_path / "conc.nc")
     with xr.open_dataarray(tmp_path / "conc.nc", cache=False) as conc:
-        with pytest.raises(hadvppm.BadArgumentError, match=r"conc.load\(\)"):
+        with pytest.raises(hadvppm.BadArgumentError, match=r"conc.compute\(\)"):
             stepped(conc)
-        assert_array_equal(stepped(conc.load()), stepped())
+        assert_array_equal(stepped(conc.compute()), stepped())

@@ -49,19 +49,25 @@ def shared_out(conc):
     return np.concatenate(parts).astype(np.float32, order="C")
 
 
-@pytest.mark.parametrize("prepared", [False, True])
-def test_a_classs_tracers_go_on_adding_up_to_it(solver, prepared):
+@pytest.mark.parametrize(
+    ("prepared", "classes"),
+    [(False, {"class_start": CLASS_START}), (True, {"class_sizes": [3, 2]})],
+)
+def test_a_classs_tracers_go_on_adding_up_to_it(solver, prepared, classes):
     plain, conc, tracers = START.copy(), START.copy(), shared_out(START)
     plain_mass = solver.step(plain, *FLOW)
     solver.prepare(*FLOW)
     flow = () if prepared else FLOW
-    mass = solver.step(conc, *flow, tracers=tracers, class_start=CLASS_START, weight=WEIGHT)
+    mass = solver.step(conc, *flow, tracers=tracers, **classes, weight=WEIGHT)
     assert_array_equal(conc, plain)
     assert_allclose(mass, plain_mass, rtol=1e-12)
     assert_allclose(np.add.reduceat(tracers, CLASS_START[:-1]), classes_of(plain), rtol=1e-5)
 
 
-@pytest.mark.parametrize("classes", [{}, {"class_start": [0, 1, 2], "weight": [1, 2]}])
+@pytest.mark.parametrize(
+    "classes",
+    [{}, {"class_start": [0, 1, 2], "weight": [1, 2]}, {"class_sizes": [1, 1], "weight": [1, 2]}],
+)
 def test_tracers_of_one_field_go_with_the_air(classes):
     conc = np.ones((4, 8), dtype=np.float32)
     tracers = np.zeros((2, 4, 8), dtype=np.float32)
@@ -81,6 +87,8 @@ def test_tracers_of_one_field_go_with_the_air(classes):
         ({"class_start": [0, 9, 5]}, "class_start"),
         ({"class_start": [-1, 3, 5]}, "class_start"),
         ({"class_start": [0, 2.5, 5]}, "whole numbers"),
+        ({"class_sizes": [3, 2]}, "not both"),
+        ({"class_sizes": [3, 3], "class_start": None}, "adds up to 6, not 5"),
         ({"weight": None}, r"3 species.*\(2, 3\)"),
         ({"weight": WEIGHT.T}, r"weight has shape \(3, 2\)"),
         ({"weight": WEIGHT * np.nan}, "weight"),

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _arrays, _axes, _units
-from ._axes import Shape
+from . import _arrays, _labels, _shapes, _units
 from ._device_arrays import DeviceView, on_device
 from ._errors import BadArgumentError
+from ._labels import Labels
+from ._shapes import Shape
 
 FLOAT32, FLOAT64, INT32 = np.dtype(np.float32), np.dtype(np.float64), np.dtype(np.int32)
 
@@ -67,7 +68,7 @@ _Memory = c_char * 0
 
 
 def address_of(array: Any) -> int:
-    """Of a contiguous, writable array, in a third of the time that array.ctypes.data takes."""
+    """It needs a contiguous, writable array, and takes a third of array.ctypes.data's time."""
     return addressof(_Memory.from_buffer(array))
 
 
@@ -77,7 +78,10 @@ class Arguments:
     Numbers, and plain arrays that are ready, take a short way through: it keeps small steps cheap.
     """
 
-    def __init__(self, shape: Shape, gpu_may_hold: tuple[str, ...] = ()) -> None:
+    def __init__(
+        self, shape: Shape, labels: Labels | None = None, gpu_may_hold: tuple[str, ...] = ()
+    ) -> None:
+        self.labels = labels or Labels()
         self._cells = nz, ny, nx = shape if len(shape) == 3 else (1, *shape)
         self.sizes = {"z": nz, "y": ny, "x": nx, "2": 2, "4": 4}
         self.cell_axes = "zyx" if len(shape) == 3 else "yx"  # of the changed arrays
@@ -87,7 +91,6 @@ class Arguments:
         self._gpu_may_hold = gpu_may_hold
         self._changed: list[tuple[int, int]] = []  # each one's first address, and its end
         self._units: dict[str, str] = {}
-        self._axis_names: dict[str, str] = {}
 
     def shape(self, axes: str) -> Shape:
         return self._cells if axes == "zyx" else tuple(map(self.sizes.__getitem__, axes))
@@ -95,9 +98,9 @@ class Arguments:
     def totals(self, *each: int) -> NDArray[np.float64]:
         return np.zeros((self.sizes["s"], *each) if self.species_axis else each)
 
-    def change_conc(self, value: Any) -> int:
+    def change_conc(self, value: Any, name: str = "conc") -> int:
         """Its shape settles the species, and whether one species or one layer has an axis."""
-        array = value if type(value) is np.ndarray else self._own_memory("conc", value)
+        array = value if type(value) is np.ndarray else self._own_memory(name, value, "conc")
         if array.ndim > 3:
             self.cell_axes = "zyx"
         elif array.ndim == 2 and self.sizes["z"] == 1:
@@ -106,16 +109,17 @@ class Arguments:
             self.species_axis = "s"
         else:
             self.sizes["s"] = 1
-        return self._change("conc", value, array, self.species_axis + self.cell_axes)
+        return self._change(name, value, array, self.species_axis + self.cell_axes)
 
     def change(self, name: str, value: Any, axes: str) -> int:
-        return self._change(name, value, self._own_memory(name, value), axes)
+        return self._change(name, value, self._own_memory(name, value, name), axes)
 
     def change_sensitivities(self, value: Any) -> int:
         return self.change("sensitivities", value, self.species_axis + "p" + self.cell_axes)
 
     def read(self, name: str, value: Any, copy: bool = False, axes: str = "") -> int:
-        usual_axes, unit, dtype = INPUTS[name]
+        """A name may say what the input is part of, as start.depth does."""
+        usual_axes, unit, dtype = INPUTS[name.split(".")[-1]]
         axes = axes or usual_axes
         shape, kind = self.shape(axes), type(value)
         if (kind is int or (kind is float and dtype is FLOAT32)) and abs(value) < 2**31:
@@ -133,7 +137,7 @@ class Arguments:
                 if not self._is_changed(address, value):
                     self.arrays[name] = value
                     return address
-        self.arrays[name] = array = _filled(name, np.empty(shape, dtype), value)
+        self.arrays[name] = array = _shapes.filled(name, np.empty(shape, dtype), value)
         return address_of(array)
 
     def read_optional(self, name: str, value: Any, copy: bool = False) -> int | None:
@@ -149,39 +153,43 @@ class Arguments:
         inner = _arrays.contents(value)
         found = None if isinstance(inner, np.ndarray) else on_device(name, inner)
         if found and name not in self._gpu_may_hold:
-            raise BadArgumentError(f"{name} is on a GPU, but this call needs it on the host")
+            raise BadArgumentError(
+                f"{name} is on a GPU, but this call needs it on the host; copy it there first"
+            )
         if not found:
             return None
         view, self.streams[name] = found
         return view
 
-    def _arranged(self, name: str, value: Any, array: NDArray[Any], axes: str) -> NDArray[Any]:
-        dimensions = _axes.dimensions_of(value)
-        if not dimensions or len(dimensions) != array.ndim:
-            return array
-        _axes.check_directions(name, value)
-        return _axes.arranged(name, array, dimensions, axes, self._axis_names)
-
     def _unwrapped(self, name: str, value: Any, axes: str, unit: str | None) -> NDArray[Any]:
         if unit is None:
             unit = self._units.get("sensitivities" if "p" in axes else "conc") or None
-        view = self._device_view(name, value)
-        if view is None:
-            return self._arranged(name, value, _arrays.real_array(name, value, unit), axes)
-        _units.check_label(name, _arrays.label(value), unit)
-        return self._arranged(name, value, view, axes)
+        # A step file only reads its conc, but that names the axes as a call's conc does.
+        places = self.labels.places(name, value, axes, changed=name == "conc")
+        value = self.labels.aligned(value, places)
+        self.labels.add(name, value, places)
+        array: NDArray[Any] | None = self._device_view(name, value)
+        if array is None:
+            array = _arrays.real_array(name, value, unit)
+        else:
+            _units.check_label(name, _arrays.label(value), unit)
+        return _labels.in_order(array, value, places, axes)
 
-    def _own_memory(self, name: str, value: Any) -> NDArray[Any]:
-        self._units[name] = _arrays.label(value)
+    def _own_memory(self, name: str, value: Any, role: str) -> NDArray[Any]:
+        self._units[role] = _arrays.label(value)
         view = self._device_view(name, value)
         return _arrays.own_memory(name, value) if view is None else view
 
     def _change(self, name: str, value: Any, given: NDArray[Any], axes: str) -> int:
-        array = given if value is given else self._arranged(name, value, given, axes)
+        array = given
+        if value is not given:
+            places = self.labels.places(name, value, axes, changed=True)
+            self.labels.add(name, value, places, changed=True)
+            array = _labels.in_order(given, value, places, axes)
         # An axis that is new to the call takes its length from this array.
         lengths = tuple(map(self.sizes.setdefault, axes, array.shape))
         if array.ndim != len(axes) or lengths != array.shape:
-            fixed = "zyx" if name == "conc" else "szyx"
+            fixed = "szyx" if self._changed else "zyx"
             needed = ", ".join(str(self.sizes[a]) if a in fixed else AXES[a] for a in axes)
             raise BadArgumentError(f"{name} has shape {given.shape}; it needs ({needed})")
         if array.dtype != FLOAT32 or not array.flags.carray:
@@ -212,34 +220,17 @@ class Arguments:
 
 def _refuse_to_change(name: str, value: Any, array: NDArray[Any]) -> None:
     fault = _arrays.fault_in_layout(array)
+    if fault is None and type(array) is DeviceView:
+        raise BadArgumentError(
+            f"{name} is read-only, as all of JAX's arrays are; copy it to one that can change, "
+            f"as cupy.array({name}) does"
+        )
     if fault is None:
         raise BadArgumentError(f"{name} is read-only; make a copy first, with {name}.copy()")
     if type(array) is DeviceView:
         remedy = "make a contiguous copy first"
-    elif _axes.dimensions_of(value):
+    elif _labels.dimensions_of(value):
         remedy = 'put z, y and x last with .transpose(), and then use .astype("float32", order="C")'
     else:
         remedy = _arrays.copy_first(name)
     raise BadArgumentError(f"{name} {fault}; {remedy}")
-
-
-def _filled(name: str, target: NDArray[Any], source: NDArray[Any]) -> NDArray[Any]:
-    if source.shape != target.shape:
-        if name in ("u", "v"):
-            source = _axes.unstaggered(name, source, target.shape)
-        _axes.check_lone_axis(name, source.shape, target.shape)
-    try:
-        if source.dtype is target.dtype:
-            target[...] = source
-            return target
-        # What overflows becomes infinite, and the library names the cell if it reads that one.
-        with np.errstate(all="ignore"):
-            target[...] = source
-    except ValueError:
-        needed = f"{target.shape}, or a shape that broadcasts to that"
-        if name in ("u", "v"):
-            needed += f", or {_axes.staggered_shape(name, target.shape)} if it is staggered"
-        raise BadArgumentError(f"{name} has shape {source.shape}; it needs {needed}") from None
-    if target.dtype == INT32 and np.count_nonzero(target != source):
-        raise BadArgumentError(f"{name} is {source}; it needs whole numbers that fit 32 bits")
-    return target

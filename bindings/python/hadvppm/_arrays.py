@@ -30,6 +30,19 @@ def unmasked(name: str, array: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(array)
 
 
+def _refuse_undecoded(name: str, array: NDArray[Any], attributes: Any) -> None:
+    """xarray moves these attributes away when it applies them, and h5py never applies them."""
+    found = [key for key in ("_FillValue", "missing_value") if key in attributes]
+    found = [key for key in found if np.isin(array, attributes[key]).any()]
+    packing = {"scale_factor": 1, "add_offset": 0}
+    found += [key for key, plain in packing.items() if attributes.get(key, plain) != plain]
+    if found:
+        raise BadArgumentError(
+            f"{name} is not decoded by its {found[0]}; apply that, as xarray.decode_cf does, "
+            "and give values to what is then masked"
+        )
+
+
 def _stacked(name: str, items: Any, unit: str | None) -> NDArray[Any]:
     """np.array alone would drop the items' units and masks."""
     if not set(map(type, items)) <= {int, float}:
@@ -40,7 +53,7 @@ def _stacked(name: str, items: Any, unit: str | None) -> NDArray[Any]:
 
 
 def real_array(name: str, value: Any, unit: str | None) -> NDArray[Any]:
-    """In that unit. None stands for one that is not known."""
+    """The values in that unit, where None stands for a unit that is not known."""
     inner = contents(value)
     if isinstance(inner, list | tuple):
         inner = _stacked(name, inner, unit)
@@ -50,12 +63,14 @@ def real_array(name: str, value: Any, unit: str | None) -> NDArray[Any]:
         inner = _units.converted(name, inner, unit)
     else:
         _units.check_label(name, _units.label_of(value), unit)
-    array = unmasked(name, np.asanyarray(inner))
+    # NumPy's conversion of a dask array drops its mask.
+    array = unmasked(name, np.asanyarray(inner.compute() if hasattr(inner, "compute") else inner))
     if array.dtype.kind == "m" and unit == "s" and np.can_cast(array.dtype, "m8[ns]", "same_kind"):
         array = np.asarray(array / np.timedelta64(1, "s"))
     if array.dtype.kind not in "biuf":
         found = "is None" if value is None else f"has dtype {array.dtype}"
         raise BadArgumentError(f"{name} {found}; it needs real numbers")
+    _refuse_undecoded(name, array, getattr(value, "attrs", {}))
     return array
 
 
@@ -75,9 +90,10 @@ def own_memory(name: str, value: Any) -> NDArray[Any]:
     inner = _units.bare(contents(value))
     # A variable that is still in its file gives a new array whenever it is asked.
     if isinstance(inner, np.ndarray) and inner is _units.bare(contents(value)):
+        _refuse_undecoded(name, inner, getattr(value, "attrs", {}))
         return unmasked(name, inner)
-    if hasattr(value, "load"):
-        raise BadArgumentError(f"{name} is not in memory; use {name} = {name}.load() first")
+    if hasattr(value, "compute"):
+        raise BadArgumentError(f"{name} is not in memory; use {name} = {name}.compute() first")
     raise BadArgumentError(
         f"{name} is a {type(value).__name__}, not a NumPy array; {copy_first(name)}"
     )

@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 from . import _arrays, _raw
 from ._arguments import Arguments
-from ._axes import Shape
 from ._errors import BadArgumentError
 from ._handle import Handle
+from ._labels import Labels
 from ._raw import library
+from ._shapes import Shape
 
 
 def _sensitivities(given: Arguments, values: Any) -> _raw.Sensitivities | None:
@@ -22,17 +23,16 @@ def _sensitivities(given: Arguments, values: Any) -> _raw.Sensitivities | None:
 
 
 def deposition_planes(given: Arguments, plane: Any) -> int:
-    """The library cannot see how many planes the field has."""
+    """By default each species has the plane of its own number."""
     planes, species = given.sizes.setdefault("d", 1), given.sizes["s"]
     if plane is None and planes != species:
         raise BadArgumentError(
             f"deposited has {planes} planes for {species} species; "
             "give each species its plane, or -1, in deposition_plane"
         )
-    address = given.read("deposition_plane", np.arange(species) if plane is None else plane)
-    if (last := given.arrays["deposition_plane"].max(initial=-1)) >= planes:
-        raise BadArgumentError(f"deposition_plane holds {last}, but deposited has {planes} planes")
-    return address
+    if not planes and species:  # the library would take a count of 0 as one that is not known
+        raise BadArgumentError("deposited has no planes; leave it out")
+    return given.read("deposition_plane", np.arange(species) if plane is None else plane)
 
 
 class Columns:
@@ -40,6 +40,7 @@ class Columns:
 
     _handle: Handle
     _shape: Shape
+    _labels: Labels
 
     def advect_vertically(
         self,
@@ -58,19 +59,19 @@ class Columns:
         """Advects conc, of shape ([species,] nz, ny, nx), in place for dt seconds.
 
         entrainment (m/s) is the air that goes DOWN through each layer's top, and dilution (m/s) the
-        rate at which the layer thickens. above, ([species,] ny, nx), flows in through the top. The
-        default method is implicit, and needs conc > 0; ppm takes any values. Columns where skip,
-        (ny, nx), is true are left alone.
+        rate at which the layer thickens. above, ([species,] ny, nx), flows in through the top.
+        depth (m) is from the start of the step. The method is implicit, unless ppm is true. Columns
+        where skip, (ny, nx), is true are left alone.
 
         sensitivities, of shape ([species,] count, nz, ny, nx), are carried along.
 
         Returns the mass that crossed the top: ([species,] in/out).
         """
-        given = Arguments(self._shape)
+        given = Arguments(self._shape, Labels(self._labels, ground_first=True))
         address = given.change_conc(conc)
-        carried = _sensitivities(given, sensitivities)
-        if carried:
-            carried.above = given.read("sensitivities_above", sensitivities_above)
+        raw_sensitivities = _sensitivities(given, sensitivities)
+        if raw_sensitivities:
+            raw_sensitivities.above = given.read("sensitivities_above", sensitivities_above)
         flow = _raw.VerticalFlow(
             size=sizeof(_raw.VerticalFlow),
             dt=_arrays.number("dt", dt, "s"),
@@ -84,7 +85,7 @@ class Columns:
         self._handle.call(
             library.hadvppm_advect_vertically_with_sensitivities,
             *(flow, address, given.sizes["s"], given.read("above", above), mass.ctypes.data),
-            carried,
+            raw_sensitivities,
         )
         return mass
 
@@ -117,9 +118,9 @@ class Columns:
 
         Returns the mass that was deposited, as conc times m3: ([species]).
         """
-        given = Arguments(self._shape)
+        given = Arguments(self._shape, Labels(self._labels, ground_first=True))
         address = given.change_conc(conc)
-        carried = _sensitivities(given, sensitivities)
+        raw_sensitivities = _sensitivities(given, sensitivities)
         mass = given.totals()
         deposition = None
         if deposited is None and deposition_plane is not None:
@@ -128,8 +129,11 @@ class Columns:
             deposition = _raw.Deposition(sizeof(_raw.Deposition), mass=mass.ctypes.data)
             if deposited is not None:
                 axes = "yx" if getattr(deposited, "ndim", 0) == 2 else "dyx"
+                if deposition_plane is None and np.shape(deposited)[:-2] == given.shape("s"):
+                    axes, given.sizes["d"] = "syx", given.sizes["s"]  # so that labels are compared
                 deposition.field = given.change("deposited", deposited, axes)
                 deposition.plane = deposition_planes(given, deposition_plane)
+                deposition.planes = given.sizes["d"]
             deposition.velocity = given.read("deposition_velocity", deposition_velocity)
         mixing = _raw.Mixing(
             size=sizeof(_raw.Mixing),
@@ -144,6 +148,6 @@ class Columns:
         )
         self._handle.call(
             library.hadvppm_diffuse_with_sensitivities,
-            *(mixing, address, given.sizes["s"], deposition, carried),
+            *(mixing, address, given.sizes["s"], deposition, raw_sensitivities),
         )
         return mass

@@ -110,7 +110,13 @@ def on_device(name: str, value: Any) -> tuple[DeviceView, int | None] | None:
     device = value.__dlpack_device__()[0] if hasattr(value, "__dlpack_device__") else None
     # PyTorch's interface names no stream even while its work is queued, so DLPack comes first.
     if stream is None and device in DEFAULT_STREAM_BY_DEVICE:
-        view = _from_dlpack(name, value, DEFAULT_STREAM_BY_DEVICE[device], read_only)
+        try:
+            view = _from_dlpack(name, value, DEFAULT_STREAM_BY_DEVICE[device], read_only)
+        except BufferError as error:
+            raise BadArgumentError(
+                f"{name} cannot be shared ({error}); PyTorch shares only tensors of its current "
+                f"card, so call inside `with torch.cuda.device({name}.device)`"
+            ) from error
         return view, DEFAULT_STREAM
     if not interface:
         return None

@@ -1,4 +1,4 @@
-"""One exception for each of the library's statuses, and a warning."""
+"""One exception for each of the library's statuses."""
 
 
 class HadvppmError(Exception):
@@ -26,8 +26,4 @@ class DeviceError(HadvppmError, RuntimeError):
 
 
 class NotPositiveError(HadvppmError, ArithmeticError):
-    """Implicit vertical advection gave a value that is not above zero, and conc is undefined."""
-
-
-class InputWarning(UserWarning):
-    """An input was taken as it is, but may not mean what was intended."""
+    """Under CAMx's rules, implicit advection gave a value that is not above zero; conc holds it."""

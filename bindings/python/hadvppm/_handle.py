@@ -106,6 +106,6 @@ class Handle:
         return address
 
     def keep_flow(self, arrays: object, uploads: ExitStack) -> None:
-        """Of the prepared flow, in place of the last one's."""
+        """Keeps the prepared flow's memory alive, and frees the last one's."""
         self._flow_uploads.close()
         self.borrowed["flow"], self._flow_uploads, self.has_flow = arrays, uploads, True

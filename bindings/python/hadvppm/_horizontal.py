@@ -9,18 +9,19 @@ from numpy.typing import NDArray
 
 from . import _arrays, _raw
 from ._arguments import Arguments, address_of
-from ._axes import Shape
 from ._choices import ORDERS, chosen
 from ._device_arrays import DEFAULT_STREAM
 from ._errors import BadArgumentError
 from ._handle import Handle
+from ._labels import Labels
 from ._raw import count, library
+from ._shapes import Shape
 from ._tracers import tracers_for
 
 FLOW_FIELDS = ("u", "v", "depth")
 GPU_MAY_HOLD = ("conc", "sensitivities", *FLOW_FIELDS)
 
-Planes = tuple[int, int, int | None]  # a step's conc, species and boundary_mass
+Work = dict[str, tuple[int, int, int | None]]  # each step's conc, species and boundary_mass
 
 
 def _flow(
@@ -34,14 +35,18 @@ def _flow(
     u, v, depth = fields
     sweeps = chosen("order", order, ORDERS)
     return _raw.Flow(
-        sizeof(_raw.Flow),
-        _arrays.number("dt", dt, "s"),
-        given.read_optional("substeps", substeps, copy),
-        None if sweeps == _raw.ORDER_Y else given.read("u", u, copy),
-        None if sweeps == _raw.ORDER_X else given.read("v", v, copy),
-        given.read("depth", depth, copy),
-        sweeps,
+        size=sizeof(_raw.Flow),
+        dt=_arrays.number("dt", dt, "s"),
+        substeps=given.read_optional("substeps", substeps, copy),
+        depth=given.read("depth", depth, copy),  # first, as the faces are held to its coordinates
+        u=None if sweeps == _raw.ORDER_Y else given.read("u", u, copy),
+        v=None if sweeps == _raw.ORDER_X else given.read("v", v, copy),
+        order=sweeps,
     )
+
+
+def _stream_of(given: Arguments, name: str) -> int:
+    return given.streams[name] or DEFAULT_STREAM
 
 
 class HorizontalAdvection:
@@ -49,6 +54,8 @@ class HorizontalAdvection:
 
     _handle: Handle
     _shape: Shape
+    _labels: Labels
+    _prepared_labels: Labels
     _prepared: dict[str, Any] | None = None  # prepare's arguments, for a copy of the solver
 
     def step(
@@ -64,6 +71,7 @@ class HorizontalAdvection:
         sensitivities: Any = None,
         tracers: Any = None,
         class_start: Any = None,
+        class_sizes: Any = None,
         weight: Any = None,
     ) -> NDArray[np.float64]:
         """Advects conc, of shape ([species,] nz, ny, nx), in place for dt seconds.
@@ -79,23 +87,25 @@ class HorizontalAdvection:
         With none of these, the flow is the prepared one.
 
         sensitivities, of shape ([species,] count, nz, ny, nx), are carried along. So are tracers,
-        (count, nz, ny, nx), each with its share of its class's fluxes. Class g is the tracers
-        class_start[g]:class_start[g + 1], and has weight[g, s] of species s. By default, all are
-        one class of the only species.
+        (count, nz, ny, nx), each with its fraction of its class's fluxes. Class g is the tracers
+        class_start[g]:class_start[g + 1], or the next class_sizes[g], and has weight[g, s] of
+        species s. By default, all are one class of the only species.
 
         Returns the mass that crossed the boundary: ([species,] west/east/south/north, in/out).
         """
-        given = Arguments(self._shape, GPU_MAY_HOLD if tracers is None else ())
+        given = Arguments(
+            self._shape, Labels(self._labels), GPU_MAY_HOLD if tracers is None else ()
+        )
         address = given.change_conc(conc)
         mass = given.totals(4, 2)
-        work: list[Planes] = [(address, given.sizes["s"], address_of(mass))]
+        work: Work = {"conc": (address, given.sizes["s"], address_of(mass))}
         if sensitivities is not None:
             address = given.change_sensitivities(sensitivities)
             planes = count("the number of sensitivities", given.sizes["s"] * given.sizes["p"])
-            work.append((address, planes, None))
-        flow = carried = None
-        if not (tracers is class_start is weight is None):
-            carried = tracers_for(given, tracers, class_start, weight)
+            work["sensitivities"] = (address, planes, None)
+        flow = raw_tracers = None
+        if not (tracers is class_start is class_sizes is weight is None):
+            raw_tracers = tracers_for(given, tracers, class_start, class_sizes, weight)
         if not (u is v is depth is dt is substeps is None):
             flow = _flow(given, (u, v, depth), dt, substeps, order)
         elif order is not None:
@@ -105,12 +115,16 @@ class HorizontalAdvection:
 
         # One lock spans both calls, or another thread could prepare a new flow between them.
         with self._handle.lock:
+            if flow is None:
+                given.labels.agree_with(self._prepared_labels)
             if given.streams:
                 self._step_on_gpu(given, flow, work)
             else:
-                self._handle.call(library.hadvppm_step_with_tracers, flow, *work[0], carried)
-                for part in work[1:]:
-                    self._handle.call(library.hadvppm_step, flow, *part)
+                self._handle.call(
+                    library.hadvppm_step_with_tracers, flow, *work["conc"], raw_tracers
+                )
+                if sensitivities is not None:
+                    self._handle.call(library.hadvppm_step, flow, *work["sensitivities"])
         return mass
 
     def prepare(
@@ -127,42 +141,46 @@ class HorizontalAdvection:
 
         Arrays on the host are copied. Those on a GPU must stay unchanged while they are in use.
         """
-        given = Arguments(self._shape, FLOW_FIELDS)
+        given = Arguments(self._shape, Labels(self._labels), FLOW_FIELDS)
         flow = _flow(given, (u, v, depth), dt, substeps, order, copy=True)
         used = np.zeros(given.shape("z"), np.int32)
         with self._handle.lock, ExitStack() as uploads:
             if given.streams:
-                stream = self._gather_on_gpu(given, flow, uploads)
+                stream = _stream_of(given, next(iter(given.streams)))
+                self._gather_on_gpu(given, flow, uploads, stream)
                 self._handle.call(library.hadvppm_prepare_device, flow, used.ctypes.data, stream)
             else:
                 self._handle.call(library.hadvppm_prepare, flow, used.ctypes.data)
             self._handle.keep_flow(given.arrays, uploads.pop_all())
             self._prepared = None if given.streams else dict(given.arrays, dt=flow.dt, order=order)
+            self._prepared_labels = given.labels
         return used
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         if self._prepared:
             self.prepare(**self._prepared)
+            self._prepared_labels = state["_prepared_labels"]
 
-    def _step_on_gpu(self, given: Arguments, flow: _raw.Flow | None, work: list[Planes]) -> None:
-        for name in (given.arrays.keys() & {"conc", "sensitivities"}) - given.streams.keys():
+    def _step_on_gpu(self, given: Arguments, flow: _raw.Flow | None, work: Work) -> None:
+        for name in work.keys() - given.streams.keys():
             raise BadArgumentError(
                 f"{next(iter(given.streams))} is on a GPU, but {name} is not; put both in one place"
             )
         with ExitStack() as uploads:
-            stream = self._gather_on_gpu(given, flow, uploads)
-            for part in work:
-                self._handle.call(library.hadvppm_step_device, flow, *part, stream)
+            if flow:
+                self._gather_on_gpu(given, flow, uploads, _stream_of(given, "conc"))
+            for name, part in work.items():
+                self._handle.call(library.hadvppm_step_device, flow, *part, _stream_of(given, name))
 
-    def _gather_on_gpu(self, given: Arguments, flow: _raw.Flow | None, uploads: ExitStack) -> int:
-        """Sends up the fields that are on the host. Returns a stream on which all are ready."""
-        for name in (given.arrays.keys() & FLOW_FIELDS) - given.streams.keys():
+    def _gather_on_gpu(
+        self, given: Arguments, flow: _raw.Flow, uploads: ExitStack, stream: int
+    ) -> None:
+        """Sends up the flow's fields that are on the host, and makes all ready on that stream."""
+        fields = [name for name in FLOW_FIELDS if name in given.arrays]
+        for name in fields - given.streams.keys():
             setattr(flow, name, self._handle.upload(given.arrays[name], uploads))
-        named = [stream for stream in given.streams.values() if stream is not None]
-        stream, *others = dict.fromkeys(named or [DEFAULT_STREAM])
-        for other in others:
-            # A step of no species changes nothing, and returns once its stream's work is done. It
-            # may refuse values that are still on their way; the real call checks them again.
+        for other in {given.streams.get(name) for name in fields} - {None, stream}:
+            # A step of no species scans the flow on its stream, and so waits for that. It may
+            # refuse values that are still on their way; the real call checks them again.
             self._handle.ask(library.hadvppm_step_device, flow, None, 0, None, other)
-        return stream

@@ -9,13 +9,13 @@ from typing import Any
 
 from . import _arrays, _raw
 from ._arguments import Arguments
-from ._axes import Shape
 from ._choices import PERIODIC, chosen
 from ._columns import Columns
 from ._errors import BadArgumentError
 from ._handle import Handle
 from ._horizontal import HorizontalAdvection
 from ._raw import count, library
+from ._shapes import Shape
 
 
 @dataclass(frozen=True)
@@ -100,6 +100,7 @@ class Solver(HorizontalAdvection, Columns):
             "node_rank": 0 if node_rank is None else 1 + count("node_rank", node_rank, bits=30),
             "flags": sum(flag for flag, wanted in flags.items() if wanted),
         }
+        self._labels = given.labels
         self._handle = Handle(grid, given.arrays, options)
 
     def __enter__(self) -> "Solver":

@@ -16,7 +16,8 @@ from ._columns import deposition_planes
 from ._errors import BadArgumentError
 from ._raw import check, count, library
 
-ARRAYS = [name for name in INPUTS if hasattr(_raw.StepFile, name) and name != "halo"]
+# conc comes first, since it names the axes.
+ARRAYS = [name for name in {"conc": 0, **INPUTS} if hasattr(_raw.StepFile, name) and name != "halo"]
 FLAGS = ("flush_to_zero", "ppm", "wide_tallies", "camx_rules")
 
 

@@ -3,16 +3,26 @@
 from ctypes import sizeof
 from typing import Any
 
+import numpy as np
+
 from . import _arrays, _raw
 from ._arguments import Arguments
 from ._errors import BadArgumentError
 
 
-def tracers_for(given: Arguments, values: Any, class_start: Any, weight: Any) -> _raw.Tracers:
+def tracers_for(
+    given: Arguments, values: Any, class_start: Any, class_sizes: Any, weight: Any
+) -> _raw.Tracers:
     if values is None:
-        raise BadArgumentError("class_start or weight is given without tracers")
+        raise BadArgumentError("class_start, class_sizes or weight is given without tracers")
     address = given.change("tracers", values, "t" + given.cell_axes)
     count, species = given.sizes["t"], given.sizes["s"]
+    if class_sizes is not None:
+        if class_start is not None:
+            raise BadArgumentError("give class_start or class_sizes, not both")
+        class_start = np.append(0, _arrays.real_array("class_sizes", class_sizes, "").cumsum())
+        if class_start[-1] != count:
+            raise BadArgumentError(f"class_sizes adds up to {class_start[-1]}, not {count} tracers")
     starts = _arrays.real_array(
         "class_start", (0, count) if class_start is None else class_start, ""
     )

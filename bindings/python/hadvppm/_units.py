@@ -1,14 +1,15 @@
-"""Units: a quantity is converted, and a label that disagrees draws a warning."""
+"""Units: a quantity is converted, and a label that disagrees is refused."""
 
 import re
-import warnings
+import unicodedata
 from typing import Any
 
-from ._errors import BadArgumentError, InputWarning
+from ._errors import BadArgumentError
 
 # Applied in turn to a label in lower case, so that the usual spellings of a unit become one.
 RESPELLINGS = {
     r"[\s*^.{}]": "",
+    "\N{MINUS SIGN}": "-",
     r"per": "/",
     r"met(er|re)s?": "m",
     r"seconds?|secs?": "s",
@@ -20,7 +21,7 @@ RESPELLINGS = {
 
 
 def _spelling(label: str) -> str:
-    label = label.lower()
+    label = unicodedata.normalize("NFKC", label).lower()
     for pattern, replacement in RESPELLINGS.items():
         label = re.sub(pattern, replacement, label)
     return label
@@ -66,9 +67,15 @@ def converted(name: str, quantity: Any, unit: str | None) -> Any:
 def check_label(name: str, label: str, unit: str | None) -> None:
     """Labels outlive arithmetic on their arrays, so they are too unsure to convert by."""
     if label and unit is not None and _spelling(label) != _spelling(unit):
-        warnings.warn(
-            f"{name} is labelled {label!r}, but is read as {unit or 'a plain number'}; "
-            "convert it, and correct or remove its label",
-            InputWarning,
-            stacklevel=1,
+        raise BadArgumentError(
+            f"{name} is labelled {label!r}, but needs to be {f'in {unit}' if unit else 'a number'}"
+            f"; convert its values if they need it, and set its units attribute to {unit!r}"
         )
+
+
+def upward_sign(level: Any) -> int:
+    """1 if a vertical coordinate grows with height, -1 if it falls, and 0 if it does not say."""
+    unit = _spelling(label_of(level))
+    if unit in ("pa", "hpa") or str(getattr(level, "positive", "")).lower() == "down":
+        return -1
+    return int(unit in ("m", "km"))
