@@ -34,5 +34,6 @@ if not meson.is_cross_build()
   subdir('bench')
   subdir('camx')
   subdir('python')
+  subdir('manual')
   subdir('installed')
 endif

@@ -34,14 +34,6 @@ def test_alternating_sweeps_keep_a_long_step_accurate():
     assert accuracy_cases.error_in_long_steps(1, "xy") > 5 * short
 
 
-def test_the_manuals_code_runs():
-    page = (EXAMPLES.parent / "docs" / "python.md").read_text(encoding="utf-8")
-    names = {}
-    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
-    assert names["lost"] > 0
-    assert names["tracers"][:2].sum(axis=0) == pytest.approx(2)
-
-
 def run_example(name, *arguments):
     for module in ["matplotlib", "netCDF4", "tqdm"]:
         pytest.importorskip(module)
