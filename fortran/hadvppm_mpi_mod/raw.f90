@@ -19,6 +19,8 @@ module hadvppm_mpi_raw
     integer(c_size_t) :: size = 0
     real(c_double) :: computation = 0, packing = 0, waiting = 0
     integer(c_int64_t) :: bytes_sent = 0, messages_sent = 0
+    real(c_double) :: upload = 0, kernels = 0, download = 0, staging = 0
+    integer(c_int64_t) :: bytes_uploaded = 0, bytes_downloaded = 0
   end type hadvppm_mpi_timings
 
   interface

@@ -24,6 +24,21 @@ static hadvppm_status computed(hadvppm_mpi_solver *s, hadvppm_status status) {
     return hadvppm_mpi_with_message(status);
 }
 
+static hadvppm_status step_locally(hadvppm_mpi_solver *s, float *conc, int32_t species,
+                                   double *mass) {
+    hadvppm_timings part = {.size = sizeof part};
+    hadvppm_status status = hadvppm_step(s->local, NULL, conc, species, mass);
+    if (status == HADVPPM_OK)
+        status = hadvppm_last_timings(s->local, &part);
+    s->timings.upload += part.upload;
+    s->timings.kernels += part.kernels;
+    s->timings.download += part.download;
+    s->timings.staging += part.staging;
+    s->timings.bytes_uploaded += part.bytes_uploaded;
+    s->timings.bytes_downloaded += part.bytes_downloaded;
+    return computed(s, status);
+}
+
 static void send_halos(hadvppm_mpi_solver *s, exchange *halos, block_arrays sent) {
     hadvppm_mpi_send(halos, &s->ranks, &s->place, sent);
     s->timings.bytes_sent += halo_cells(&s->place) * sent.count * sent.planes_each * sizeof(float);
@@ -155,9 +170,8 @@ static hadvppm_status step_batches(hadvppm_mpi_solver *s, float *conc, int32_t s
         lap(s, &s->timings.waiting);
         /* After a failure, a rank still sends the halos that its neighbours wait for. */
         if (status == HADVPPM_OK)
-            status =
-                computed(s, hadvppm_step(s->local, NULL, s->batch, (int32_t)(planes / s->nz),
-                                         s->mass + (size_t)(species - left) * MASSES_PER_SPECIES));
+            status = step_locally(s, s->batch, (int32_t)(planes / s->nz),
+                                  s->mass + (size_t)(species - left) * MASSES_PER_SPECIES);
         /* No batch is larger than the first, so only a device error can stop a later one. */
         if (turn == 0 && (status = agree(s, status)) != HADVPPM_OK) {
             if (next)
@@ -172,7 +186,7 @@ static hadvppm_status step_batches(hadvppm_mpi_solver *s, float *conc, int32_t s
 }
 
 static hadvppm_status step_in_place(hadvppm_mpi_solver *s, float *conc, int32_t species) {
-    return agree(s, computed(s, hadvppm_step(s->local, NULL, conc, species, s->mass)));
+    return agree(s, step_locally(s, conc, species, s->mass));
 }
 
 /* MPI_Allreduce need not give every rank the same bits. */

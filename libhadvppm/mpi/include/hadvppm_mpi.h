@@ -59,6 +59,9 @@ typedef struct {
     size_t size;
     double computation, packing, waiting; /* s; they add up to the step's time on this rank */
     uint64_t bytes_sent, messages_sent;   /* of halos */
+    /* These are those of hadvppm_timings, summed over the batches, and belong to computation. */
+    double upload, kernels, download, staging;
+    uint64_t bytes_uploaded, bytes_downloaded;
 } hadvppm_mpi_timings;
 
 /* Of this rank's last step. Set timings->size first. */
