@@ -3,13 +3,20 @@
 #include "backend_list.h"
 #include "report.h"
 
+#include <math.h>
+
 static const column COLUMNS[] = {
-    {"piece", "each call takes", TEXT, 0}, {"calls", "calls", 0, 1}, TIME_COLUMNS,
-    {"ratio_to_whole", "x whole", 2, 1},   SAME_BITS_COLUMN,
+    {"piece", "each call takes", TEXT, 0}, {"calls", "    calls", 0, 1},    TIME_COLUMNS,
+    {"ratio_to_whole", "  x whole", 2, 1}, {"ratio_to_cpu", "x CPU", 4, 1}, SAME_BITS_COLUMN,
 };
 
-/* Each layer's flow goes up once, as in a whole step, so that only the size of the calls differs.
- */
+typedef struct {
+    const char *name;
+    double calls;
+    trial_result result;
+} piece;
+
+/* Each layer's flow goes up once, as in a whole step, so only the size of the calls differs. */
 static hadvppm_status step_each_species(hadvppm_solver *solver, const trial *t, int32_t layer) {
     const size_t offset = layer * plane_cells(&t->step);
     hadvppm_flow flow = flow_of(&t->step);
@@ -39,31 +46,78 @@ static hadvppm_status step_by_planes(hadvppm_solver *solver, const trial *t) {
     return status;
 }
 
-bool compare_pieces(trial *t, hadvppm_options options) {
-    const hadvppm_step_file *step = &t->step;
-    const struct {
-        const char *name;
-        trial_call *call;
-        int32_t layers; /* of the solver's grid */
-        double calls;
-    } pieces[] = {{"the whole step", t->call, step->nz, 1},
-                  {"a species", step_by_species, step->nz, step->species},
-                  {"a plane", step_by_planes, 1, (double)step->species * step->nz}};
+/* Each call brings its own wind and depth, as CAMx's calls of its solver do. */
+static hadvppm_status step_by_lines(hadvppm_solver *solver, const trial *t) {
+    const hadvppm_flow flow = flow_of(&t->step);
+    hadvppm_status status = HADVPPM_OK;
+    for (size_t s = 0; status == HADVPPM_OK && s < (size_t)t->step.species; s++)
+        status = hadvppm_step(solver, &flow, t->out.conc + s * field_cells(&t->step), 1,
+                              t->out.mass + s * MASSES);
+    return status;
+}
+
+/* layers is the height of the solver's grid. */
+static trial_result time_calls(trial *t, hadvppm_options options, trial_call *call,
+                               int32_t layers) {
+    hadvppm_step_file grid = t->step;
+    grid.nz = layers;
+    hadvppm_solver *solver = open_solver(&grid, options);
+    trial_call *const usual = t->call;
+    t->call = call;
+    const trial_result result = run_on_pinned_arrays(t, solver);
+    t->call = usual;
+    close_solver(solver);
+    return result;
+}
+
+/* All of a step's calls would take minutes, so this times one line of each species, from the
+ * standard case, and scales that up. The line lies in the narrowest grid that the library takes. */
+static void add_lines(piece *lines, const hadvppm_step_file *step, hadvppm_options options,
+                      int32_t order) {
+    enum { NARROWEST = 4 };
+    const bool along_x = order == HADVPPM_ORDER_X;
+    const case_size size = {along_x ? step->nx : NARROWEST, along_x ? NARROWEST : step->ny, 1,
+                            step->species};
+    hadvppm_step_file made = make_standard_case(size, PLUMES), sample = made;
+    sample.order = order;
+    sample.substeps = (const int32_t[]){1};
+    sample.dt /= STANDARD_MOST_SUBSTEPS;
+    trial t = begin_with_reference(&sample);
+    const trial_result result = time_calls(&t, options, step_by_lines, 1);
+    const double each_species = inner_cells(step, along_x) * count_substeps(step);
+    lines->calls += each_species * step->species;
+    lines->result.time.best += each_species * result.time.best;
+    lines->result.time.spread = fmax(lines->result.time.spread, result.time.spread);
+    lines->result.same_bits &= result.same_bits;
+    end_trial(&t);
+    free_standard_case(&made);
+}
+
+static piece time_lines(const hadvppm_step_file *step, hadvppm_options options) {
+    piece lines = {.name = "a line (sampled)", .result.same_bits = true};
+    if (step->order != HADVPPM_ORDER_Y)
+        add_lines(&lines, step, options, HADVPPM_ORDER_X);
+    if (step->order != HADVPPM_ORDER_X)
+        add_lines(&lines, step, options, HADVPPM_ORDER_Y);
+    return lines;
+}
+
+bool compare_pieces(trial *t, hadvppm_options options, double on_cpu) {
+    const int32_t layers = t->step.nz;
+    const double species = t->step.species;
+    const piece pieces[] = {
+        {"the whole step", 1, time_calls(t, options, t->call, layers)},
+        {"a species", species, time_calls(t, options, step_by_species, layers)},
+        {"a plane", species * layers, time_calls(t, options, step_by_planes, 1)},
+        time_lines(&t->step, options)};
     report_table("pieces", "The step in pieces, from pinned arrays", COLUMNS, COUNT(COLUMNS));
     bool same_bits = true;
-    double whole_seconds = 0;
-    for (size_t n = 0; n < COUNT(pieces); n++) {
-        hadvppm_step_file piece = *step;
-        piece.nz = pieces[n].layers;
-        hadvppm_solver *solver = open_solver(&piece, options);
-        t->call = pieces[n].call;
-        const trial_result result = run_on_pinned_arrays(t, solver);
-        close_solver(solver);
-        whole_seconds = n == 0 ? result.time.best : whole_seconds;
-        same_bits &= result.same_bits;
-        report_row((cell[]){WORDS(pieces[n].name), NUMBER(pieces[n].calls), TIME_CELLS(result.time),
-                            NUMBER(result.time.best / whole_seconds), NUMBER(result.same_bits)});
+    for (const piece *p = pieces; p < pieces + COUNT(pieces); p++) {
+        const timing time = p->result.time;
+        same_bits &= p->result.same_bits;
+        report_row((cell[]){WORDS(p->name), NUMBER(p->calls), TIME_CELLS(time),
+                            NUMBER(time.best / pieces[0].result.time.best),
+                            NUMBER(on_cpu / time.best), NUMBER(p->result.same_bits)});
     }
-    t->call = pieces[0].call;
     return same_bits;
 }

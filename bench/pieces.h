@@ -4,7 +4,7 @@
 
 #include "trial.h"
 
-/* Reports the table, and says whether the bits matched. */
-bool compare_pieces(trial *t, hadvppm_options options);
+/* Reports the table, and says whether the bits matched. on_cpu is the CPU's time for the step. */
+bool compare_pieces(trial *t, hadvppm_options options, double on_cpu);
 
 #endif

@@ -106,16 +106,19 @@ const double *stored_masses(const hadvppm_step_file *step) {
     return masses[step->stage];
 }
 
-double count_work(const hadvppm_step_file *step) {
-    const double columns = (double)(step->nx - (step->periodic[0] ? 0 : 2)) *
-                           (step->ny - (step->periodic[1] ? 0 : 2)) * step->species;
-    if (step->stage != HADVPPM_HORIZONTAL_ADVECTION)
-        return columns * step->nz;
+double count_substeps(const hadvppm_step_file *step) {
     double substeps = 0;
     for (int32_t k = 0; k < step->nz; k++)
         substeps += step->substeps[k];
+    return substeps;
+}
+
+double count_work(const hadvppm_step_file *step) {
+    const double columns = inner_cells(step, 0) * inner_cells(step, 1) * step->species;
+    if (step->stage != HADVPPM_HORIZONTAL_ADVECTION)
+        return columns * step->nz;
     const bool one_way = step->order == HADVPPM_ORDER_X || step->order == HADVPPM_ORDER_Y;
-    return columns * substeps * (one_way ? 1 : 2);
+    return columns * count_substeps(step) * (one_way ? 1 : 2);
 }
 
 void flush_subnormals(bool flush) {

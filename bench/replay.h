@@ -41,8 +41,13 @@ size_t count_masses(const hadvppm_step_file *step);
 /* Gives NULL if the step has none. */
 const double *stored_masses(const hadvppm_step_file *step);
 
-/* Counts cell-sweeps in horizontal advection, and inner cells of all species in the other stages.
- */
+/* Counts the cells between the boundary rings, along axis 0 (x) or 1 (y). */
+static inline double inner_cells(const hadvppm_step_file *step, int axis) {
+    return (axis ? step->ny : step->nx) - (step->periodic[axis] ? 0 : 2);
+}
+/* Sums over the layers. */
+double count_substeps(const hadvppm_step_file *step);
+/* Counts cell-sweeps in horizontal advection, and inner cells of all species in other stages. */
 double count_work(const hadvppm_step_file *step);
 
 /* Acts on this thread only. */

@@ -9,12 +9,16 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { LEAST_WIDTH = 7, FIRST_TEXT_WIDTH = 20, MOST_COLUMNS = 12 };
+enum { LEAST_WIDTH = 7, FIRST_TEXT_WIDTH = 20, MOST_COLUMNS = 16 };
 
 static bool as_json, progress_shown;
 static struct {
     column columns[MOST_COLUMNS];
     size_t count, rows; /* no columns outside a table */
+    /* Text sets the columns after the flag below the others, so that a row fits a terminal. */
+    size_t upper_count, lower_bytes;
+    FILE *lower;
+    char *lower_text;
 } table;
 
 static void clear_progress(void) {
@@ -69,6 +73,12 @@ static void print_json_text(const char *text) {
 
 static void end_table(void) {
     clear_progress();
+    if (table.lower) {
+        (void)fclose(table.lower);
+        printf("\n%s", table.lower_text);
+        free(table.lower_text);
+        table.lower = NULL;
+    }
     if (table.count)
         printf(as_json ? "\n  ]" : "\n");
     table.count = 0;
@@ -81,11 +91,9 @@ void report_begin(bool json) {
 }
 
 void report_end(void) {
-    if (as_json) {
-        end_table();
+    end_table();
+    if (as_json)
         printf("\n}\n");
-    }
-    clear_progress();
     if (fflush(stdout) != 0 || ferror(stdout))
         die("cannot write the report");
 }
@@ -109,8 +117,12 @@ static void print_aligned(size_t index, const char *text) {
     const column *c = &table.columns[index];
     const int least = index == 0 && c->decimals == TEXT ? FIRST_TEXT_WIDTH : LEAST_WIDTH;
     const int width = (int)strlen(c->heading) > least ? (int)strlen(c->heading) : least;
-    printf("%*s%s", c->decimals == TEXT ? -width : width, text,
-           index + 1 < table.count ? "  " : "\n");
+    const int field = c->decimals == TEXT ? -width : width;
+    const bool ends_line = index + 1 == table.upper_count || index + 1 == table.count;
+    if (index < table.upper_count)
+        printf("%*s%s", field, text, ends_line ? "\n" : "  ");
+    if (table.lower && (index == 0 || index >= table.upper_count))
+        (void)fprintf(table.lower, "%*s%s", field, text, ends_line ? "\n" : "  ");
 }
 
 void report_table(const char *key, const char *title, const column *columns, size_t count) {
@@ -122,6 +134,14 @@ void report_table(const char *key, const char *title, const column *columns, siz
     if (as_json) {
         printf(",\n  \"%s\": [", key);
         return;
+    }
+    table.upper_count = 1;
+    while (table.upper_count < count && columns[table.upper_count - 1].decimals != FLAG)
+        table.upper_count++;
+    if (table.upper_count < count) {
+        table.lower = open_memstream(&table.lower_text, &table.lower_bytes);
+        if (!table.lower)
+            die("out of memory for the report");
     }
     printf("%s%s\n", after_table ? "" : "\n", title);
     for (size_t n = 0; n < count; n++)

@@ -15,6 +15,8 @@ static const column COLUMNS[] = {
     {"arrays", "arrays", TEXT, 0},
     TIME_COLUMNS,
     {"cell_sweeps_per_second", "M cell-sweeps/s", 0, 1e-6},
+    {"ratio_to_scalar", "x scalar", 2, 1},
+    {"ratio_to_cpu", "x CPU", 2, 1},
     SAME_BITS_COLUMN,
 };
 
@@ -61,15 +63,17 @@ static void run_case(size_comparison *s, case_size size, size_t field) {
     (void)snprintf(named.name, sizeof named.name, "%dx%dx%dx%d", size.nx, size.ny, size.nz,
                    size.species);
     hadvppm_step_file step = make_standard_case(size, FIELDS[field].kind);
-    trial t = begin_trial(&step);
+    trial t = begin_with_reference(&step);
     t.budget = BUDGET;
-    double best_cpu = INFINITY; /* the GPUs come last */
+    double scalar_seconds = 0, best_cpu = INFINITY; /* scalar comes first, and the GPUs last */
     for (size_t n = 0; n < s->all.count; n++) {
         const backend_entry *which = &s->all.each[n];
         for (int place = ON_HOST; place <= (which->on_gpu ? ON_DEVICE : ON_HOST); place++) {
             hadvppm_solver *solver = open_entry(&step, which);
-            const trial_result result = place == ON_HOST ? run_on_pinned_arrays(&t, solver)
-                                                         : run_on_device_arrays(&t, solver);
+            const trial_result result = n == 0             ? run_on_a_sample(&t, solver)
+                                        : place == ON_HOST ? run_on_pinned_arrays(&t, solver)
+                                                           : run_on_device_arrays(&t, solver);
+            scalar_seconds = n == 0 ? result.time.best : scalar_seconds;
             if (which->on_gpu)
                 note_lead(&s->ahead_from[field][n][place], named, result.time.best < best_cpu);
             else
@@ -79,6 +83,8 @@ static void run_case(size_comparison *s, case_size size, size_t field) {
                                 WORDS(hadvppm_backend(solver)), WORDS(hadvppm_device_name(solver)),
                                 WORDS(PLACE_NAMES[place]), TIME_CELLS(result.time),
                                 NUMBER(count_work(&step) / result.time.best),
+                                NUMBER(scalar_seconds / result.time.best),
+                                NUMBER(which->on_gpu ? best_cpu / result.time.best : NAN),
                                 NUMBER(result.same_bits)});
             close_solver(solver);
         }

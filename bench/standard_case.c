@@ -99,6 +99,7 @@ hadvppm_step_file make_standard_block(case_size size, const int32_t origin[2], f
                               .nz = size.nz,
                               .species = size.species,
                               .mass_map_power = 2,
+                              .camx_rules = 1,
                               .dt = (float)TIME_STEP,
                               .dy = (float)CELL};
     make_flow(&step, origin);

@@ -31,7 +31,7 @@ static const struct {
     field_kind kind;
 } CASES[] = {
     {"standard", {145, 157, 14, 73}, PLUMES},
-    {"a rank's share", {40, 45, 14, 73}, PLUMES},
+    {"a subdomain", {40, 45, 14, 73}, PLUMES},
     {"one species", {145, 157, 14, 1}, PLUMES},
     {"near lower bounds", {145, 157, 14, 73}, TINY_PLUMES},
     {"90% flat", {145, 157, 14, 73}, MOSTLY_FLAT},

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     double best;   /* s */
-    double spread; /* how much longer the median run took, as a share of the best */
+    double spread; /* how much longer the median run took, as a fraction of the best */
 } timing;
 
 double now(void);

@@ -2,21 +2,17 @@
 #include "bare_copies.h"
 #include "benchmarks.h"
 #include "pieces.h"
-#include "report.h"
-
-#include <math.h>
+#include "transfer_columns.h"
 
 static const column COLUMNS[] = {
     {"mode", "arrays", TEXT, 0},
     TIME_COLUMNS,
+    {"ratio_to_cpu", "x CPU", 2, 1},
     {"cell_sweeps_per_second", "G cell-sweeps/s", 2, 1e-9},
-    {"upload_seconds", "up ms", 3, 1e3},
-    {"kernel_seconds", "kernel ms", 3, 1e3},
-    {"download_seconds", "down ms", 3, 1e3},
-    {"transfer_share", "% transfers", 0, 100},
     {"limit", "limit ", TEXT, 0},
     {"share_of_limit", "% of limit", 0, 100},
     SAME_BITS_COLUMN,
+    TRANSFER_COLUMNS,
 };
 
 /* The GPU's options, and what bounds it. */
@@ -25,7 +21,12 @@ typedef struct {
     step_limits limits;
 } gpu_setting;
 
-static bool report_steps(const char *key, const char *title, trial *t, gpu_setting gpu) {
+typedef struct {
+    double cpu_seconds;
+    bool same_bits;
+} step_summary;
+
+static step_summary report_steps(const char *key, const char *title, trial *t, gpu_setting gpu) {
     hadvppm_options cpu = gpu.options, in_turn = gpu.options;
     cpu.backend = "cpu";
     in_turn.flags |= HADVPPM_NO_OVERLAP;
@@ -43,31 +44,22 @@ static bool report_steps(const char *key, const char *title, trial *t, gpu_setti
         {"device-resident", gpu.options, run_on_device_arrays, "memory", gpu.limits.memory},
     };
     report_table(key, title, COLUMNS, COUNT(COLUMNS));
-    bool same_bits = true;
+    step_summary all = {.same_bits = true};
     for (size_t n = 0; n < COUNT(rows); n++) {
         hadvppm_solver *solver = open_solver(&t->step, rows[n].options);
         const trial_result result = rows[n].run(t, solver);
-        const hadvppm_timings none = {.upload = NAN, .kernels = NAN, .download = NAN};
-        const hadvppm_timings timings = hadvppm_on_gpu(solver) ? result.timings : none;
         close_solver(solver);
-        const double transfers = timings.upload + timings.download;
-        same_bits &= result.same_bits;
+        const double seconds = result.time.best;
+        const transfer_figures parts = n == 0 ? NO_TRANSFERS : TRANSFERS_IN(result.timings);
+        all.cpu_seconds = n == 0 ? seconds : all.cpu_seconds;
+        all.same_bits &= result.same_bits;
         report_row((cell[]){WORDS(rows[n].mode), TIME_CELLS(result.time),
-                            NUMBER(count_work(&t->step) / result.time.best), NUMBER(timings.upload),
-                            NUMBER(timings.kernels), NUMBER(timings.download),
-                            NUMBER(transfers / (transfers + timings.kernels)), WORDS(rows[n].limit),
-                            NUMBER(rows[n].limit_seconds / result.time.best),
-                            NUMBER(result.same_bits)});
+                            NUMBER(all.cpu_seconds / seconds),
+                            NUMBER(count_work(&t->step) / seconds), WORDS(rows[n].limit),
+                            NUMBER(rows[n].limit_seconds / seconds), NUMBER(result.same_bits),
+                            TRANSFER_CELLS(parts)});
     }
-    return same_bits;
-}
-
-static trial begin_with_reference(const hadvppm_step_file *step) {
-    trial t = begin_trial(step);
-    hadvppm_solver *scalar = open_solver(step, options_of(step, "scalar", 0));
-    make_reference(&t, scalar);
-    close_solver(scalar);
-    return t;
+    return all;
 }
 
 static void report_device(const char *key, const hadvppm_solver *solver) {
@@ -87,14 +79,15 @@ bool measure_transfers(const hadvppm_step_file *file, const arguments *given) {
     close_solver(cpu);
     const gpu_setting gpu = {options_of(&step, hadvppm_backend(card), given->threads),
                              measure_bare_copies(card, &step)};
-    bool same_bits = report_steps("steps", "One step, best of several", &t, gpu);
-    same_bits &= compare_pieces(&t, gpu.options);
+    const step_summary steps = report_steps("steps", "One step, best of several", &t, gpu);
+    bool same_bits = compare_pieces(&t, gpu.options, steps.cpu_seconds) && steps.same_bits;
     end_trial(&t);
     if (!file) {
         free_standard_case(&step);
         step = make_standard_case(given->size, MOSTLY_ZERO);
         t = begin_with_reference(&step);
-        same_bits &= report_steps("mostly_zero", "One step of a field that is 90% zero", &t, gpu);
+        same_bits &=
+            report_steps("mostly_zero", "One step of a field that is 90% zero", &t, gpu).same_bits;
         end_trial(&t);
         free_standard_case(&step);
     }

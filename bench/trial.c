@@ -1,12 +1,13 @@
 #include "trial.h"
 
+#include "backend_list.h"
 #include "report.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static const double USUAL_BUDGET = 1.5;
-enum { STEPS_TO_CHOOSE = 6 };
+enum { STEPS_TO_CHOOSE = 6, SAMPLED_SPECIES = 8 };
 
 static hadvppm_status call_stage(hadvppm_solver *solver, const trial *t) {
     return replay(solver, &t->step, t->out);
@@ -100,9 +101,14 @@ static double time_one_run(const trial *t, hadvppm_solver *solver, const residen
     return seconds;
 }
 
-void make_reference(trial *t, hadvppm_solver *solver) {
-    time_one_run(t, solver, NULL);
-    matches_reference(t);
+trial begin_with_reference(const hadvppm_step_file *step) {
+    trial t = begin_trial(step);
+    hadvppm_solver *scalar = open_solver(step, options_of(step, "scalar", 0));
+    show_progress("making the reference");
+    time_one_run(&t, scalar, NULL);
+    matches_reference(&t);
+    close_solver(scalar);
+    return t;
 }
 
 /* Only fastest is on a GPU with a reason. Its first steps try both the GPU and the CPU. */
@@ -137,6 +143,15 @@ static trial_result run(trial *t, hadvppm_solver *solver, const resident *on_dev
 }
 
 trial_result run_on_host_arrays(trial *t, hadvppm_solver *solver) { return run(t, solver, NULL); }
+
+trial_result run_on_a_sample(trial *t, hadvppm_solver *solver) {
+    const int32_t species = t->step.species;
+    t->step.species = species < SAMPLED_SPECIES ? species : SAMPLED_SPECIES;
+    trial_result result = run(t, solver, NULL);
+    result.time.best *= (double)species / t->step.species;
+    t->step.species = species;
+    return result;
+}
 
 trial_result run_on_pinned_arrays(trial *t, hadvppm_solver *solver) {
     const float *fields[] = {t->step.u, t->step.v, t->step.depth};

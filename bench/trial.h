@@ -25,15 +25,17 @@ typedef struct {
     bool same_bits;
 } trial_result;
 
+/* Unless the step has a stored result, the first timed result becomes the reference. */
 trial begin_trial(const hadvppm_step_file *step);
+/* Here the reference comes from one untimed step of scalar, on all threads. */
+trial begin_with_reference(const hadvppm_step_file *step);
 /* Adds another array that the call changes, with its values at the start. */
 void add_extra_field(trial *t, const float *start, size_t cells);
 void end_trial(trial *t);
 
-/* Runs the step once, untimed. Without this, the first timed result is the reference. */
-void make_reference(trial *t, hadvppm_solver *solver);
-
 trial_result run_on_host_arrays(trial *t, hadvppm_solver *solver);
+/* Times the first few species, and scales the time up. The trial must have its reference. */
+trial_result run_on_a_sample(trial *t, hadvppm_solver *solver);
 /* Pins the flow and conc, which stay pinned until the solver is closed. */
 trial_result run_on_pinned_arrays(trial *t, hadvppm_solver *solver);
 trial_result run_on_device_arrays(trial *t, hadvppm_solver *solver);

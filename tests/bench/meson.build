@@ -32,8 +32,9 @@ if mpi.found()
     'scaling benchmark',
     test_python,
     args: bench_tests + 'Mpi',
-    env: under_mpi + {'BENCH': bench_mpi.full_path(), 'MPIEXEC': mpiexec.full_path()},
-    depends: bench_mpi,
+    env: under_mpi + (have_fake_gpu ? on_fake_gpu : {})
+    + {'BENCH': bench_mpi.full_path(), 'MPIEXEC': mpiexec.full_path()},
+    depends: [bench_mpi, have_fake_gpu ? fake_gpu_parts : []],
     suite: 'bench',
     kwargs: usual,
   )

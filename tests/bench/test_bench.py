@@ -28,6 +28,17 @@ def column(rows, key):
     return [row[key] for row in rows]
 
 
+def check_transfers(test, row, up, down):
+    """Besides the given bytes, a step moves only some small tables and totals."""
+    test.assertTrue(up <= row["bytes_uploaded"] < 1.5 * up, row)
+    test.assertTrue(down <= row["bytes_downloaded"] < 1.5 * down, row)
+    transfers = row["upload_seconds"] + row["download_seconds"]
+    test.assertLess(row["staging_seconds"], transfers)
+    test.assertAlmostEqual(row["transfer_share"], transfers / (transfers + row["kernel_seconds"]))
+    moved = row["copy_bytes_per_second"] * (transfers - row["staging_seconds"])
+    test.assertAlmostEqual(moved / (row["bytes_uploaded"] + row["bytes_downloaded"]), 1, 4)
+
+
 class Cpu(unittest.TestCase):
     def check_refused(self, words, cause, **env):
         done = bench(*words, **env)
@@ -157,12 +168,39 @@ class Gpu(unittest.TestCase):
             self.assertEqual(column(report[table], "same_bits"), [True] * 5)
             self.assertEqual((cpu["mode"], cpu["transfer_share"]), ("CPU", None))
             self.assertTrue(all(row["share_of_limit"] > 0 for row in gpu))
+            for row in gpu:
+                ratio = cpu["seconds_per_step"] / row["seconds_per_step"]
+                self.assertAlmostEqual(row["ratio_to_cpu"] / ratio, 1, 4)
         whole, *_ = pieces = report["pieces"]
-        self.assertEqual(column(pieces, "calls"), [1, 3, 6])
-        self.assertEqual(column(pieces, "same_bits"), [True] * 3)
+        # There are 8 inner rows and 10 inner columns, and the layers take 3 and 4 sub-steps.
+        self.assertEqual(column(pieces, "calls"), [1, 3, 6, (8 + 10) * (3 + 4) * 3])
+        self.assertEqual(column(pieces, "same_bits"), [True] * 4)
         for row in pieces:
-            ratio = row["seconds_per_step"] / whole["seconds_per_step"]
-            self.assertAlmostEqual(row["ratio_to_whole"] / ratio, 1, 4)
+            for key, other in ("ratio_to_whole", whole), ("ratio_to_cpu", report["steps"][0]):
+                ratio = row["seconds_per_step"] / other["seconds_per_step"]
+                expected = ratio if other is whole else 1 / ratio
+                self.assertAlmostEqual(row[key] / expected, 1, 4)
+
+    def test_staging_and_bytes_are_shown_and_count_as_transfers(self):
+        _, *on_host, resident = report_of("--transfers", "--size", "32x32x1x2")["steps"]
+        field = 4 * 32 * 32
+        for row in on_host:
+            check_transfers(self, row, up=(2 + 3) * field, down=2 * field)
+        self.assertEqual(resident["staging_seconds"], 0)
+        self.assertLess(resident["bytes_uploaded"] + resident["bytes_downloaded"], field)
+
+    def test_samples_are_scaled_up_to_the_whole_step(self):
+        # By this clock, every timed run on a grid of odd width takes one second.
+        clock = {"BENCH": os.environ["WITH_SLOW_CPU"]}
+        lines = report_of("--transfers", "--size", "9x7x1x2", **clock)["pieces"][-1]
+        self.assertEqual(round(lines["seconds_per_step"] / ((7 + 5) * 4)), 1)
+        words = ["--sizes", "--size", "9x7x1x24", "--backend", "cuda"]
+        scalar, cpu, *gpu = report_of(*words, **clock)["sizes"][:4]
+        self.assertEqual(round(scalar["seconds_per_step"] / cpu["seconds_per_step"]), 24 // 8)
+        for row in gpu:
+            for key, other in ("ratio_to_scalar", scalar), ("ratio_to_cpu", cpu):
+                ratio = other["seconds_per_step"] / row["seconds_per_step"]
+                self.assertAlmostEqual(row[key] / ratio, 1, 4)
 
     def test_the_reason_is_given_when_auto_passes_over_a_card(self):
         self.assertNotIn("backend_reason", report_of("--size", "9x9x1x1"))
@@ -183,7 +221,12 @@ class Gpu(unittest.TestCase):
     def test_a_step_files_transfers_as_text(self):
         done = bench("--transfers", VECTORS / "small_7x5.step")
         self.assertIn("% of limit", done.stdout)
-        self.assertEqual((done.returncode, done.stdout.count(" yes")), (0, 5 + 3))
+        self.assertEqual((done.returncode, done.stdout.count(" yes")), (0, 5 + 4))
+        steps = done.stdout.split("One step")[1].split("The step in pieces")[0]
+        self.assertRegex(
+            steps, r"\narrays +up ms .* staging ms .*\nCPU( +-){8}\npageable( +[\d.]+){8}\n"
+        )
+        self.assertLessEqual(max(map(len, steps.splitlines())), 120)
 
     def test_a_gpu_overtakes_at_the_size_from_which_it_stays_ahead(self):
         # It wins on grids of even width, and the sizes below the one given are 40 and 73 wide.
@@ -195,12 +238,34 @@ class Gpu(unittest.TestCase):
             self.assertEqual(sizes, [f"{expected}x1x1" if expected else "never"] * 4)
 
 
+def scaling_report(ranks, *words):
+    command = [os.environ["MPIEXEC"], "-n", str(ranks), os.environ["BENCH"], "--json", *words]
+    return json.loads(subprocess.check_output(command))
+
+
 class Mpi(unittest.TestCase):
     def test_scaling_keeps_the_bits_and_splits_the_time(self):
-        command = [os.environ["MPIEXEC"], "-n", "3", os.environ["BENCH"], "--json"]
-        report = json.loads(subprocess.check_output([*command, "--size", "30x41x2x3"]))
-        self.assertEqual([row["same_bits"] for row in report["strong"]], [True] * 3)
-        self.assertEqual([row["ranks"] for row in report["weak"]], [1, 2, 3])
+        report = scaling_report(3, "--size", "30x41x2x3", "--backend", "cpu")
+        self.assertEqual(column(report["strong"], "same_bits"), [True] * 3)
+        self.assertEqual(column(report["weak"], "ranks"), [1, 2, 3])
         for row in report["strong"] + report["weak"]:
             parts = sum(row[f"{part}_seconds"] for part in ("computation", "packing", "waiting"))
             self.assertTrue(0 < parts <= row["seconds_per_step"])
+        scalar_ms = float(report["scalar"].split()[0])
+        for row in report["strong"]:
+            ms = 1e3 * row["seconds_per_step"] * row["ratio_to_scalar"]
+            self.assertAlmostEqual(ms, scalar_ms, 2)
+        for table in "strong_ranks", "weak_ranks":
+            self.assertEqual(column(report[table], "ranks"), [1, 2, 2, 3, 3, 3])
+            self.assertEqual(column(report[table], "rank"), [0, 0, 1, 0, 1, 2])
+            self.assertEqual(column(report[table], "upload_seconds"), [None] * 6)
+
+    @unittest.skipUnless("HADVPPM_MODULE_DIR" in os.environ, "it needs the fake GPU")
+    def test_each_rank_gives_its_card_and_its_transfers(self):
+        report = scaling_report(2, "--size", "30x30x1x16", "--backend", "cuda")
+        self.assertEqual(column(report["strong"], "same_bits"), [True] * 2)
+        rows = report["weak_ranks"]
+        self.assertEqual(column(rows, "backend"), ["cuda:0", "cuda:0", "cuda:1"])
+        # A neighbour adds a halo of 13 rows or columns, for 4 sub-steps.
+        for row, cells in zip(rows, [30 * 30, 30 * 43, 30 * 43], strict=True):
+            check_transfers(self, row, up=4 * 16 * cells, down=4 * 16 * cells)

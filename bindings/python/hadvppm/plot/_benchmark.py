@@ -1,6 +1,7 @@
 """The JSON of hadvppm-bench and hadvppm-bench-mpi: a panel for each table."""
 
 import json
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -16,8 +17,8 @@ TIME_TABLES = {
     "diffusion": "Diffusion and deposition",
     "steps": "By where the arrays are",
     "mostly_zero": "By where the arrays are, for a field that is mostly zero",
-    "pieces": "By the size of each call",
 }
+MOST_RANK_BARS = 16
 
 
 def _backend_label(row: Row) -> str:
@@ -27,16 +28,36 @@ def _backend_label(row: Row) -> str:
     return f"{row['backend']}{transfers.get(row.get('arrays', ''), '')}"
 
 
+def _parts(row: Row) -> tuple[float, ...]:
+    parts = (row.get(part + "_seconds") for part in ("upload", "kernel", "download", "staging"))
+    return tuple(part for part in parts if part is not None)
+
+
 def _bar(row: Row) -> Bar:
-    parts = tuple(row.get(part + "_seconds") for part in ("upload", "kernel", "download"))
-    ratio = row.get("ratio_to_scalar")
+    ratio = row.get("ratio_to_scalar") or row.get("ratio_to_cpu")
     return Bar(
         row.get("mode") or row.get("piece") or _backend_label(row),
         row["seconds_per_step"],
         row.get("spread") or 0,
-        f" ({ratio:.1f}x)" if ratio else "",
-        tuple(part for part in parts if part is not None),
+        f" ({ratio:.3g}x)" if ratio else "",
+        _parts(row),
     )
+
+
+def _draw_pieces(axis: Axes, rows: list[Row]) -> None:
+    """A call for each line can take a thousand times as long as the other rows."""
+    draw_times(axis, "By the size of each call", list(map(_bar, rows)))
+    logarithmic(axis.xaxis)
+
+
+def _draw_ranks(axis: Axes, kind: str, rows: list[Row]) -> None:
+    """Draws the run with the most ranks, and of a large one only an even sample."""
+    ranks = rows[-1]["ranks"]
+    bars = [
+        Bar(f"{row['rank']}: {row['backend']}", row["computation_seconds"], parts=_parts(row))
+        for row in rows[-ranks :: math.ceil(ranks / MOST_RANK_BARS)]
+    ]
+    draw_times(axis, f"{kind.title()} scaling: computation by rank, of {ranks}", bars)
 
 
 def _draw_cases(axis: Axes, rows: list[Row]) -> None:
@@ -104,10 +125,14 @@ def _panels(report: dict[str, Any]) -> list[Callable[[Axes], None]]:
             overtaking = report.get("overtaking", [])
             for field, own in grouped(rows, lambda row: row["field"]).items():
                 panels.append(partial(_draw_sizes, field=field, rows=own, overtaking=overtaking))
+        elif key == "pieces":
+            panels.append(partial(_draw_pieces, rows=rows))
         elif key == "link":
             panels.append(partial(_draw_copies, rows=rows))
         elif key in ("strong", "weak"):
             panels.append(partial(_draw_scaling, kind=key, rows=rows))
+        elif key in ("strong_ranks", "weak_ranks"):
+            panels.append(partial(_draw_ranks, kind=key.removesuffix("_ranks"), rows=rows))
     return panels
 
 
