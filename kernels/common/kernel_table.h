@@ -4,6 +4,7 @@
 
 #include "common/column_kernels.h"
 #include "common/job.h"
+#include "common/transport.h"
 
 typedef struct {
     const float *u, *v, *depth; /* [ny][nx] */
@@ -33,6 +34,7 @@ typedef struct {
 typedef struct {
     horizontal_kernels horizontal;
     column_kernels columns;
+    transport_kernels transport;
 } kernel_table;
 
 #endif

@@ -1,5 +1,6 @@
 #include "cpu/choice.h"
 
+#include "cpu/transport/loops.h"
 #include "reference/kernels.h"
 
 #include <string.h>
@@ -35,6 +36,7 @@ bool hadvppm_is_cpu_name(const char *name) {
 
 const char *hadvppm_find_kernels(const char *name, kernel_table *table) {
     *table = reference_kernels();
+    table->transport = TRANSPORT_LOOPS;
     for (int which = 0; which < SCALAR; which++) {
         vector_kernels *const overwrite = if_usable(which);
         if (overwrite && matches(name, which)) {
