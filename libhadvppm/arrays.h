@@ -31,7 +31,12 @@ static inline hadvppm_status refuse_overlap(const named_array *arrays, size_t co
     return HADVPPM_OK;
 }
 
-/* Call it before anything is read from them. */
+/* Refuses device memory by name. It is for a small array that is read before the others' check. */
+hadvppm_status hadvppm_require_on_host(const char *name, const void *array);
+#define REQUIRE_ON_HOST(array) RETURN_ON_FAILURE(hadvppm_require_on_host(#array, array))
+
+/* Refuses overlaps, and device memory that the host would touch. Call it before anything is read
+ * from the arrays. */
 hadvppm_status hadvppm_check_arrays(const hadvppm_solver *solver, const transport_job *job,
                                     const named_array *arrays, size_t count);
 

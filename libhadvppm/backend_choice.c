@@ -1,5 +1,6 @@
 #include "backend_choice.h"
 
+#include "common/launcher.h"
 #include "cpu/backend.h"
 #include "cpu/choice.h"
 #include "cpu/threads.h"
@@ -12,25 +13,6 @@
 #include <string.h>
 
 static const size_t DEFAULT_DEVICE_MEMORY = (size_t)256 << 20;
-
-/* -1 unless the text is just a small whole number. */
-static int32_t parse_index(const char *text) {
-    const size_t digits = strspn(text, "0123456789");
-    return digits >= 1 && digits <= 9 && !text[digits] ? (int32_t)strtol(text, NULL, 10) : -1;
-}
-
-static int32_t launcher_node_rank(void) {
-    /* Slurm's comes last: under mpirun it holds the rank of the launcher's daemon. */
-    static const char *const VARIABLES[] = {"OMPI_COMM_WORLD_LOCAL_RANK",
-                                            "MV2_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                                            "SLURM_LOCALID"};
-    for (size_t n = 0; n < sizeof VARIABLES / sizeof *VARIABLES; n++) {
-        const char *value = getenv(VARIABLES[n]);
-        if (value && parse_index(value) >= 0)
-            return parse_index(value);
-    }
-    return 0;
-}
 
 typedef struct {
     char text[101];
@@ -67,28 +49,19 @@ line_solver *hadvppm_default_line(void) {
     return line;
 }
 
-static hadvppm_status open_with(const backend *calls, const checked_grid *grid,
-                                const backend_settings *settings, open_backend *opened) {
-    RETURN_ON_FAILURE(calls->create(&opened->state, grid, settings, &opened->names));
-    opened->calls = calls;
-    return HADVPPM_OK;
-}
-
 hadvppm_status hadvppm_open_cpu(hadvppm_solver *solver, open_backend *cpu) {
-    return open_with(&hadvppm_cpu_backend, &solver->grid, &solver->settings, cpu);
+    return create_backend(&hadvppm_cpu_backend, &solver->grid, &solver->settings, cpu);
 }
 
 static hadvppm_status open_gpu(hadvppm_solver *solver, gpu_vendor vendor) {
-    const backend *gpu = NULL;
-    RETURN_ON_FAILURE(hadvppm_load_gpu_backend(vendor, &gpu));
-    return open_with(gpu, &solver->grid, &solver->settings, &solver->chosen);
+    return hadvppm_open_gpu(vendor, &solver->grid, &solver->settings, &solver->chosen);
 }
 
 static void try_gpu(hadvppm_solver *solver, gpu_vendor vendor) {
     const bool driver_is_there = hadvppm_gpu_driver_is_there(vendor);
     if (vendor == HIP && !driver_is_there) /* loading its runtime takes 30 ms */
         return;
-    solver->chosen.names = (backend_names){"", ""};
+    solver->chosen.names = (backend_names){.backend = ""};
     if (open_gpu(solver, vendor) == HADVPPM_OK)
         return;
     const bool found_a_device = *solver->chosen.names.backend;
@@ -114,7 +87,8 @@ static hadvppm_status open_fastest(hadvppm_solver *solver) {
     if (!is_gpu(&solver->chosen))
         return HADVPPM_OK;
     RETURN_ON_FAILURE(hadvppm_open_cpu(solver, &solver->spare_cpu));
-    return hadvppm_begin_race(solver);
+    hadvppm_begin_race(solver);
+    return HADVPPM_OK;
 }
 
 /* Takes "cuda" or "cuda:N". */
@@ -134,7 +108,7 @@ static hadvppm_status open_named(hadvppm_solver *solver, const char *name, const
     if (hadvppm_is_cpu_name(name)) {
         backend_settings settings = solver->settings;
         settings.instruction_set = name;
-        return open_with(&hadvppm_cpu_backend, &solver->grid, &settings, &solver->chosen);
+        return create_backend(&hadvppm_cpu_backend, &solver->grid, &settings, &solver->chosen);
     }
     for (gpu_vendor vendor = 0; vendor < GPU_VENDORS; vendor++)
         if (parse_gpu_name(name, vendor, &solver->settings.device))
@@ -147,11 +121,12 @@ static hadvppm_status open_named(hadvppm_solver *solver, const char *name, const
 }
 
 hadvppm_status hadvppm_choose_backend(hadvppm_solver *solver, const hadvppm_options *options) {
+    const int32_t node_rank = options->node_rank ? options->node_rank - 1 : launcher_node_rank();
     solver->settings = (backend_settings){
         .instruction_set = "cpu",
         .threads = hadvppm_thread_count(options->threads),
         .device = -1,
-        .node_rank = options->node_rank ? options->node_rank - 1 : launcher_node_rank(),
+        .node_rank = node_rank > 0 ? node_rank : 0,
         .device_memory = options->device_memory ? options->device_memory : DEFAULT_DEVICE_MEMORY,
         .no_overlap = options->flags & HADVPPM_NO_OVERLAP,
         .scratch_halos = options->flags & HADVPPM_SCRATCH_HALOS,
@@ -159,6 +134,7 @@ hadvppm_status hadvppm_choose_backend(hadvppm_solver *solver, const hadvppm_opti
     const plain_name asked = as_plain(options->backend);
     const plain_name name = *asked.text ? asked : as_plain(getenv("HADVPPM_BACKEND"));
     RETURN_ON_FAILURE(open_named(solver, name.text, *asked.text ? "" : " in HADVPPM_BACKEND"));
+    solver->in_use = &solver->chosen;
     line_solver *const own_line = line_of(solver->chosen.names.backend);
     solver->line = own_line ? own_line : hadvppm_default_line();
     return HADVPPM_OK;

@@ -1,4 +1,5 @@
 /* Pinning, and memory on a solver's GPU. */
+#include "arrays.h"
 #include "common/sized.h"
 #include "guarded.h"
 #include "solver.h"
@@ -6,6 +7,7 @@
 hadvppm_status hadvppm_pin(hadvppm_solver *solver, const void *array, size_t bytes) {
     RETURN_ON_FAILURE(hadvppm_check_ready(solver, NULL));
     REQUIRE_POINTER(array);
+    REQUIRE_ON_HOST(array);
     if (bytes > PTRDIFF_MAX)
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "%zu bytes are too many to pin", bytes);
     RETURN_GUARDED(

@@ -1,4 +1,5 @@
 /* Diffusion: its calls and their checks. */
+#include "arrays.h"
 #include "columns.h"
 #include "common/sized.h"
 #include "guarded.h"
@@ -82,6 +83,7 @@ static hadvppm_status read_deposition(hadvppm_deposition *ours,
         return hadvppm_fail(
             HADVPPM_BAD_ARGUMENT,
             "deposition->planes cannot be negative, and its reserved field must be 0");
+    REQUIRE_ON_HOST(deposition->plane);
     const int32_t planes = ours->planes ? ours->planes : INT32_MAX;
     for (int32_t s = 0; deposition->field && s < species; s++) {
         REQUIRE_POINTER(deposition->plane);

@@ -2,6 +2,7 @@
  * exactly its largest Courant number. */
 #include "flow.h"
 
+#include "arrays.h"
 #include "common/sized.h"
 #include "common/sweep_order.h"
 #include "ranges.h"
@@ -162,6 +163,7 @@ static hadvppm_status check_fields(const hadvppm_flow *flow, int32_t layers) {
     if (sweeps_axis(flow->order, Y_AXIS))
         REQUIRE_POINTER(flow->v);
     REQUIRE_POINTER(flow->depth);
+    REQUIRE_ON_HOST(flow->substeps);
     if (!isfinite(flow->dt) || !(flow->dt > 0))
         return hadvppm_fail(HADVPPM_BAD_FLOW, "dt is %g; it must be finite and positive", flow->dt);
     for (int32_t k = 0; flow->substeps && k < layers; k++)

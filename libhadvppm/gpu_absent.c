@@ -1,8 +1,9 @@
 /* A statically linked program cannot load modules. */
 #include "gpu_loader.h"
 
-hadvppm_status hadvppm_load_gpu_backend(gpu_vendor vendor, const backend **gpu) {
-    *gpu = NULL;
+hadvppm_status hadvppm_open_gpu(gpu_vendor vendor, const checked_grid *grid,
+                                const backend_settings *settings, open_backend *gpu) {
+    (void)grid, (void)settings, (void)gpu;
     return hadvppm_fail(HADVPPM_NO_BACKEND,
                         "back end %s needs the shared libhadvppm, and this program has the static "
                         "one; link without -static",
@@ -10,3 +11,8 @@ hadvppm_status hadvppm_load_gpu_backend(gpu_vendor vendor, const backend **gpu) 
 }
 
 bool hadvppm_forked_from_gpu_user(void) { return false; }
+
+int32_t hadvppm_in_device_memory(const void *array) {
+    (void)array;
+    return 0;
+}

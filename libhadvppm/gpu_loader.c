@@ -2,6 +2,7 @@
 #include "gpu_loader.h"
 
 #include "cpu/threads.h"
+#include "gpu_self_test.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -12,10 +13,10 @@
 #include <unistd.h>
 
 static _Atomic pid_t gpu_user;
+static const backend *_Atomic with_devices[GPU_VENDORS];
 static char library_folder[PATH_MAX];
 
-/* This runs at load time: the loader's path may be relative, and the program may change directory.
- */
+/* This runs at load time, as the path may be relative and the program may change directory. */
 __attribute__((constructor)) static void find_library_folder(void) {
     Dl_info library;
     if (dladdr(library_folder, &library) && realpath(library.dli_fname, library_folder))
@@ -27,7 +28,7 @@ bool hadvppm_forked_from_gpu_user(void) {
     return user && user != getpid();
 }
 
-hadvppm_status hadvppm_load_gpu_backend(gpu_vendor vendor, const backend **gpu) {
+static hadvppm_status load_module(gpu_vendor vendor, const backend **gpu) {
     static const core_services SERVICES = {hadvppm_fail, hadvppm_copy_with_threads};
     const char *name = hadvppm_gpu_names[vendor];
     RETURN_ON_FAILURE(hadvppm_refuse_forked_child(HADVPPM_NO_BACKEND));
@@ -58,4 +59,29 @@ hadvppm_status hadvppm_load_gpu_backend(gpu_vendor vendor, const backend **gpu) 
     gpu_user = getpid();
     *gpu = module->open(&SERVICES);
     return HADVPPM_OK;
+}
+
+hadvppm_status hadvppm_open_gpu(gpu_vendor vendor, const checked_grid *grid,
+                                const backend_settings *settings, open_backend *gpu) {
+    const backend *calls = NULL;
+    RETURN_ON_FAILURE(load_module(vendor, &calls));
+    hadvppm_status status = create_backend(calls, grid, settings, gpu);
+    if (*gpu->names.backend)
+        with_devices[vendor] = calls;
+    RETURN_ON_FAILURE(status);
+    status = hadvppm_prove_gpu(gpu, settings);
+    if (status != HADVPPM_OK) {
+        calls->destroy(gpu->state);
+        gpu->calls = NULL;
+    }
+    return status;
+}
+
+int32_t hadvppm_in_device_memory(const void *array) {
+    for (gpu_vendor vendor = 0; array && vendor < GPU_VENDORS; vendor++) {
+        const backend *runtime = with_devices[vendor];
+        if (runtime && !hadvppm_forked_from_gpu_user() && runtime->in_device_memory(array))
+            return 1;
+    }
+    return 0;
 }

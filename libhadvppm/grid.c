@@ -1,5 +1,6 @@
 #include "grid.h"
 
+#include "arrays.h"
 #include "common/sized.h"
 #include "ranges.h"
 
@@ -94,6 +95,8 @@ hadvppm_status hadvppm_copy_grid(checked_grid *grid, const hadvppm_grid *given,
     RETURN_ON_FAILURE(check_shape(&g));
     if (!g.dx)
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "the grid's dx is a null pointer");
+    RETURN_ON_FAILURE(hadvppm_require_on_host("dx", g.dx));
+    RETURN_ON_FAILURE(hadvppm_require_on_host("map_scale", g.map_scale));
     if (!usable_length(g.dy))
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT, "dy is %g; it must be " LENGTH_RULE, g.dy);
     *grid = (checked_grid){

@@ -2,8 +2,11 @@
 
 #include "backend_choice.h"
 #include "common/clock.h"
+#include "fastest.h"
 #include "gpu_loader.h"
 #include "guarded.h"
+
+#include <string.h>
 
 hadvppm_status hadvppm_check_fields(const checked_grid *grid, const char *name, const float *fields,
                                     const char *count_name, int64_t count) {
@@ -26,9 +29,11 @@ hadvppm_status hadvppm_begin_job(hadvppm_solver *solver, const transport_job *jo
     solver->start_time = monotonic_seconds();
     RETURN_ON_FAILURE(
         hadvppm_check_fields(&solver->grid, "conc", job->conc, "species", job->species));
-    *worker = &solver->chosen;
-    if (solver->chosen.calls->takes(job))
+    if (solver->chosen.calls->takes(job)) {
+        *worker = hadvppm_route_job(solver, job);
         return HADVPPM_OK;
+    }
+    solver->race.either_could_run = false;
     if (gpu_call)
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
                             "only the CPU does this work; give it arrays on the host");
@@ -48,13 +53,29 @@ GUARDED hadvppm_status finish(hadvppm_solver *solver) {
     double ended = 0;
     RETURN_ON_FAILURE(note_status(solver, worker->calls->wait(worker->state, &timings, &ended)));
     timings.wall = ended - solver->start_time;
+    memcpy(timings.backend, worker->names.backend, sizeof timings.backend);
     solver->timings = timings;
+    hadvppm_end_trial(solver, timings.wall);
     return HADVPPM_OK;
+}
+
+/* A profile of a GPU solver names the CPU's work too, which would otherwise be a gap in it. */
+static hadvppm_status start(const hadvppm_solver *solver, const open_backend *worker,
+                            const transport_job *job) {
+    if (worker == &solver->chosen)
+        return worker->calls->start(worker->state, job);
+    solver->chosen.calls->push_range(job->op == VERTICAL_ADVECTION ? "hadvppm vertical advection"
+                                     : job->op == DIFFUSION        ? "hadvppm diffusion"
+                                                                   : "hadvppm step on the CPU");
+    const hadvppm_status status = worker->calls->start(worker->state, job);
+    solver->chosen.calls->pop_range();
+    return status;
 }
 
 hadvppm_status hadvppm_run_job(hadvppm_solver *solver, const open_backend *worker,
                                const transport_job *job) {
-    RETURN_ON_FAILURE(note_status(solver, worker->calls->start(worker->state, job)));
+    hadvppm_begin_trial(solver, job);
+    RETURN_ON_FAILURE(note_status(solver, start(solver, worker, job)));
     solver->busy = worker;
     return job->in_background ? HADVPPM_OK : finish(solver);
 }

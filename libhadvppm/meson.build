@@ -37,9 +37,11 @@ export_args = ['-Wl,--version-script=' + exports]
 libhadvppm = shared_library(
   'hadvppm',
   'gpu_loader.c',
+  'gpu_self_test.c',
   objects: objects,
+  c_args: exact_args,
   include_directories: private_include,
-  dependencies: [openmp, libm, cc.find_library('dl')],
+  dependencies: [openmp, threads, libm, cc.find_library('dl')],
   link_args: exact_link_args + export_args,
   link_depends: exports,
   gnu_symbol_visibility: 'hidden',

@@ -3,7 +3,6 @@
 
 #include "backend_choice.h"
 #include "common/sized.h"
-#include "cpu/choice.h"
 #include "gpu_loader.h"
 #include "grid.h"
 #include "guarded.h"
@@ -122,7 +121,7 @@ const char *hadvppm_version(void) { return HADVPPM_VERSION; }
 const char *hadvppm_last_error(void) { return hadvppm_message(); }
 
 const char *hadvppm_backend(const hadvppm_solver *solver) {
-    return solver ? solver->chosen.names.backend : "";
+    return solver ? solver->in_use->names.backend : "";
 }
 
 const char *hadvppm_backend_reason(const hadvppm_solver *solver) {
@@ -130,12 +129,9 @@ const char *hadvppm_backend_reason(const hadvppm_solver *solver) {
 }
 
 const char *hadvppm_device_name(const hadvppm_solver *solver) {
-    return solver ? solver->chosen.names.device : "";
+    return solver ? solver->in_use->names.device : "";
 }
 
-int32_t hadvppm_on_gpu(const hadvppm_solver *solver) {
-    /* By name, since `fastest` keeps its GPU when the CPU has the steps. */
-    return solver && !hadvppm_is_cpu_name(solver->chosen.names.backend);
-}
+int32_t hadvppm_on_gpu(const hadvppm_solver *solver) { return solver && is_gpu(solver->in_use); }
 
 int32_t hadvppm_flushes_subnormals(void) { return fp_flushes(fp_get()); }

@@ -1,5 +1,6 @@
 /* The horizontal step's calls. */
 #include "arrays.h"
+#include "fastest.h"
 #include "flow.h"
 #include "guarded.h"
 #include "job.h"
@@ -52,9 +53,14 @@ GUARDED hadvppm_status prepare(hadvppm_solver *solver, const hadvppm_flow *flow,
                                int32_t *substeps_used, placement where) {
     const transport_job job = step_of(NULL, 0, NULL, where);
     const open_backend *worker = NULL;
-    RETURN_ON_FAILURE(hadvppm_begin_job(solver, &job, &worker));
-    REQUIRE_POINTER(flow);
-    RETURN_ON_FAILURE(check_step(solver, worker, flow, &job));
+    hadvppm_status status = HADVPPM_OK;
+    do {
+        RETURN_ON_FAILURE(hadvppm_begin_job(solver, &job, &worker));
+        REQUIRE_POINTER(flow);
+        REQUIRE_ON_HOST(substeps_used);
+        status = check_step(solver, worker, flow, &job);
+    } while (hadvppm_retire_full_gpu(solver, status));
+    RETURN_ON_FAILURE(status);
     const flow_fields accepted = solver->given;
     solver->given = solver->prepared; /* for its storage */
     solver->prepared = accepted;
@@ -63,14 +69,16 @@ GUARDED hadvppm_status prepare(hadvppm_solver *solver, const hadvppm_flow *flow,
     return HADVPPM_OK;
 }
 
-GUARDED hadvppm_status step(hadvppm_solver *solver, const hadvppm_flow *flow, transport_job job) {
+static hadvppm_status try_step(hadvppm_solver *solver, const hadvppm_flow *flow,
+                               transport_job job) {
     const open_backend *worker = NULL;
+    job.flow = flow ? NULL : &solver->prepared;
     RETURN_ON_FAILURE(hadvppm_begin_job(solver, &job, &worker));
     if (!flow && !solver->prepared.serial)
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
                             "flow is a null pointer, and none is prepared; pass a flow, or call "
                             "hadvppm_prepare first");
-    if (!flow && solver->prepared.on_device && !is_gpu(worker))
+    if (has_device_flow(&job) && !is_gpu(worker))
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
                             "only the CPU does this work, and the prepared flow is on the device; "
                             "pass a flow on the host");
@@ -78,6 +86,12 @@ GUARDED hadvppm_status step(hadvppm_solver *solver, const hadvppm_flow *flow, tr
     job.flow_is_new = flow != NULL;
     job.flow = flow ? &solver->given : &solver->prepared;
     return hadvppm_run_job(solver, worker, &job);
+}
+
+GUARDED hadvppm_status step(hadvppm_solver *solver, const hadvppm_flow *flow, transport_job job) {
+    REQUIRE_POINTER(solver);
+    const hadvppm_status status = try_step(solver, flow, job);
+    return hadvppm_retire_full_gpu(solver, status) ? try_step(solver, flow, job) : status;
 }
 
 GUARDED hadvppm_status step_with_tracers(hadvppm_solver *solver, const hadvppm_flow *flow,

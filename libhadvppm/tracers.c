@@ -1,6 +1,7 @@
 /* Checks a step's tracers. */
 #include "tracers.h"
 
+#include "arrays.h"
 #include "common/sized.h"
 #include "job.h"
 #include "ranges.h"
@@ -42,6 +43,8 @@ hadvppm_status hadvppm_accept_tracers(const checked_grid *grid, int32_t species,
         return HADVPPM_OK;
     REQUIRE_POINTER(tracers->class_start);
     REQUIRE_POINTER(tracers->weight);
+    REQUIRE_ON_HOST(tracers->class_start);
+    REQUIRE_ON_HOST(tracers->weight);
     if (tracers->class_start[0] != 0)
         return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
                             "class_start begins with %d; it must begin with 0",

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     char backend[24];
     char device[280];
+    char toolkit[32]; /* that compiled a GPU's kernels */
 } backend_names;
 
 /* Calls come with traps masked and rounding to nearest, in the caller's subnormal mode. */
@@ -43,6 +44,10 @@ typedef struct {
     hadvppm_status (*alloc)(void *state, size_t bytes, void **memory);
     hadvppm_status (*free)(void *state, void *memory);
     hadvppm_status (*copy)(void *state, const hadvppm_copy *copies, int count);
+    /* These belong to the runtime, and may be called once any create has found a device. */
+    bool (*in_device_memory)(const void *address);
+    void (*push_range)(const char *name); /* for profilers */
+    void (*pop_range)(void);
 } backend;
 
 /* What the core lends to a GPU module. */

@@ -29,6 +29,10 @@ static inline fp_state fp_for_computing(fp_state caller) {
 
 static inline bool fp_flushes(fp_state state) { return (state & FP_FLUSH) != 0; }
 
+static inline fp_state fp_with_flushing(fp_state state, bool flush) {
+    return (state & ~(fp_state)FP_FLUSH) | (flush ? FP_FLUSH : 0);
+}
+
 #elif defined(__aarch64__)
 
 typedef struct {
@@ -58,6 +62,11 @@ static inline fp_state fp_for_computing(fp_state caller) {
 }
 
 static inline bool fp_flushes(fp_state state) { return (state.control & FP_FLUSH) != 0; }
+
+static inline fp_state fp_with_flushing(fp_state state, bool flush) {
+    state.control = (state.control & ~(uint64_t)FP_FLUSH) | (flush ? FP_FLUSH : 0);
+    return state;
+}
 
 #else
 #error "hadvppm supports x86-64 and 64-bit Arm"

@@ -2,6 +2,7 @@
 
 #include "common/fp_state.h"
 #include "common/sweep_order.h"
+#include "gpu/runtime/profiler.h"
 
 #include <algorithm>
 
@@ -54,6 +55,7 @@ DeviceGrid Advection::swept_grid() const {
 
 void Advection::scan_flow(const flow_fields &fields, const transport_job &coming,
                           row_min_max *result) {
+    const ProfiledRange range("hadvppm check flow");
     const gpu_stream stream = pipeline.first_stream(coming.where);
     pipeline.timings = {};
     arrays = flow.bring(fields, stream);
@@ -97,6 +99,7 @@ void Advection::run() {
         return;
     if (job.totals)
         std::fill_n(job.totals, size_t(job.species) * MASSES_PER_SPECIES, 0.0);
+    const ProfiledRange range("hadvppm step");
     pipeline.run(*this);
 }
 
@@ -108,6 +111,7 @@ void Advection::abandon(placement where) {
 void Advection::queue_setup(gpu_stream stream) {
     if (has_geometry())
         return;
+    const ProfiledRange range("hadvppm geometry");
     Layer *const sorted = host_layers.get();
     for (int32_t k = 0; k < grid.nz; k++)
         sorted[k] = {k, job.flow->substeps[k]};
@@ -135,6 +139,7 @@ void Advection::queue_sweeps(const BatchArguments &batch, gpu_stream stream) {
 }
 
 void Advection::queue_kernels(const Batch &batch, gpu_stream stream) {
+    const ProfiledRange range("hadvppm sweeps");
     const BatchArguments arguments = {swept_grid(),
                                       static_cast<float *>(batch.values),
                                       int32_t(batch.first % grid.nz),

@@ -1,5 +1,7 @@
 #include "gpu/device_flow.h"
 
+#include "gpu/runtime/profiler.h"
+
 #include <algorithm>
 
 namespace {
@@ -29,7 +31,7 @@ FlowArrays DeviceFlow::bring(const flow_fields &flow, gpu_stream stream) {
             check_on_device(name, *array, pipeline.device);
         } else if (*array) {
             if (fields_of != flow.serial)
-                missing.push_back(host_array(name, *array, cells * sizeof(float)));
+                missing.push_back(host_array(*array, cells * sizeof(float)));
             *array = std::exchange(room, room + cells);
         }
     }
@@ -83,7 +85,7 @@ void DeviceFlow::upload(float *device, const HostArray &array, gpu_stream stream
         Chunk &chunk = next_chunk();
         chunk.transfer =
             Transfer(array.piece(done, std::min(chunk_bytes, array.bytes - done)),
-                     device + done / sizeof *device, chunk.buffer.get(), pipeline.copier);
+                     device + done / sizeof *device, chunk.buffer.get(), pipeline.stager);
         chunk.timeline.mark(stream);
         chunk.transfer.queue_upload(stream);
         chunk.timeline.mark(stream, &pipeline.timings.upload);
@@ -94,9 +96,10 @@ void DeviceFlow::upload_together(const std::vector<HostArray> &arrays, gpu_strea
     Chunk &chunk = next_chunk();
     size_t bytes = 0;
     for (const HostArray &array : arrays) {
-        pipeline.copier(chunk.buffer.get() + bytes, array.begin, array.bytes);
+        pipeline.stager.fill(chunk.buffer.get() + bytes, array.begin, array.bytes);
         bytes += array.bytes;
     }
+    const ProfiledRange range("hadvppm upload");
     chunk.timeline.mark(stream);
     check(queue_copy(fields.get(), chunk.buffer.get(), bytes, stream), "upload a flow");
     chunk.timeline.mark(stream, &pipeline.timings.upload);

@@ -8,10 +8,11 @@ gpu_host_sources = files(
   'pipeline.cpp',
   'runtime/device_choice.cpp',
   'runtime/pins.cpp',
+  'runtime/profiler.cpp',
   'runtime/resources.cpp',
   'runtime/transfer.cpp',
 )
-amd_cards_source = files('runtime/amd_cards.cpp')
+amd_guard_args = ['-Wl,--wrap=__hipRegisterFatBinary,--wrap=__hipRegisterFunction']
 gpu_args = [
   '-std=c++17',
   '-O3',
@@ -50,7 +51,7 @@ vendors = {
     'target': '--offload-arch=@0@',
     'dry_run': ['--cuda-device-only', '-nogpuinc', '-E', '-x', 'hip', '/dev/null'],
     'args': ['-DRUNTIME_HIP', '-fPIC', '-fvisibility=hidden', '-Wall', '-Wextra'],
-    'host_sources': gpu_host_sources + amd_cards_source,
+    'host_sources': gpu_host_sources + files('runtime/amd_cards.cpp', 'runtime/amd_guard.cpp'),
     # As HIP, not as C++: from ROCm 6.2, only then does hipcc find its own headers.
     # With no device pass, clang 19 would give every object the same identifying symbol.
     'host_args': ['--cuda-host-only', '-Xclang', '-cuid=@BASENAME@'],
@@ -58,7 +59,7 @@ vendors = {
     'spill_args': [], # a test finds spills in the objects
     'keeping_subnormals': ['-fno-gpu-flush-denormals-to-zero'],
     'flushing_subnormals': ['-fgpu-flush-denormals-to-zero'],
-    'link_args': ['-Wl,--version-script=' + exports, '-pthread', '-frtlib-add-rpath'],
+    'link_args': ['-Wl,--version-script=' + exports, '-pthread', '-ldl', '-frtlib-add-rpath'] + amd_guard_args,
   },
 }
 

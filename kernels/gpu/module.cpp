@@ -2,7 +2,7 @@
 // failure into a status and a message.
 #include "common/clock.h"
 #include "gpu/advection.h"
-#include "gpu/runtime/device_choice.h"
+#include "gpu/runtime/profiler.h"
 
 #include <atomic>
 #include <map>
@@ -12,11 +12,21 @@ namespace {
 
 std::atomic<const core_services *> core;
 
+// If the runtime cannot tell, it is of no type.
+bool is_of_type(const void *address, MemoryKind::Type type) {
+    MemoryKind kind;
+    return hidden_from_host(find_memory_kind(address, &kind)) == GPU(Success) && kind.type == type;
+}
+
 // All that must be made and destroyed with the device current.
 struct OnDevice {
-    OnDevice(int device, const checked_grid &grid, const backend_settings &settings)
-        : pipeline(device, settings, {core, settings.threads}), advection(grid, pipeline) {}
+    OnDevice(const Device &device, const checked_grid &grid, const backend_settings &settings)
+        : pipeline(device, settings, core), advection(grid, pipeline) {}
 
+    // cudaDeviceReset destroys our streams and memory without a word, and using one may crash.
+    bool was_reset() const { return is_of_type(witness.get(), MemoryKind::PAGEABLE); }
+
+    DeviceArray<char> witness = device_array<char>(1, "the solver");
     Pipeline pipeline;
     Advection advection;
     std::multimap<const void *, Pin> pins;
@@ -50,14 +60,19 @@ template <typename Work> void clean_up(const Solver &solver, Work work) noexcept
     (void)attempt([&] {
         const CallersContext callers;
         check_later(solver.device.select());
+        objects_are_gone() = solver.parts->was_reset();
         work();
     });
+    objects_are_gone() = false;
 }
 
 template <typename Work> Failure on_device(Solver &solver, placement where, Work work) noexcept {
     const Failure outcome = attempt([&] {
         const CallersContext callers;
         check(solver.device.select(), "select the device");
+        if (solver.parts && solver.parts->was_reset())
+            fail(HADVPPM_DEVICE_ERROR, "the device was reset, which destroyed this solver's "
+                                       "memory; finalise the solver, and make another");
         work();
     });
     // An earlier call may have left work queued, even when this one's never began.
@@ -94,7 +109,7 @@ hadvppm_status create(void **state, const checked_grid *grid, const backend_sett
     });
     if (outcome.status == HADVPPM_OK)
         outcome = on_device(*solver, {}, [&] {
-            solver->parts = std::make_unique<OnDevice>(solver->device.number, *grid, *settings);
+            solver->parts = std::make_unique<OnDevice>(solver->device, *grid, *settings);
         });
     if (outcome.status == HADVPPM_OK)
         *state = solver.release();
@@ -175,9 +190,12 @@ hadvppm_status copy(void *state, const hadvppm_copy *copies, int count) {
     return call(state, {}, [&](OnDevice &parts) { parts.pipeline.copy(copies, count); });
 }
 
+bool in_device_memory(const void *address) { return is_of_type(address, MemoryKind::DEVICE); }
+
 const backend *open_module(const core_services *services) {
-    static const backend calls = {create, destroy, takes,   scan_flow, start,   wait,
-                                  pin,    unpin,   abandon, allocate,  release, copy};
+    static const backend calls = {
+        create,   destroy, takes, scan_flow,        start,      wait,     pin, unpin, abandon,
+        allocate, release, copy,  in_device_memory, push_range, pop_range};
     core = services;
     return &calls;
 }

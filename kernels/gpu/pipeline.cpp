@@ -1,7 +1,8 @@
 #include "gpu/pipeline.h"
 
-Pipeline::Pipeline(int device, const backend_settings &settings, HostCopier copier)
-    : device(device), copier(copier), no_overlap(settings.no_overlap),
+Pipeline::Pipeline(const Device &device, const backend_settings &settings,
+                   const core_services *core)
+    : device(device), stager{core, settings.threads, &timings}, no_overlap(settings.no_overlap),
       buffers(settings.device_memory) {
     for (Stream &stream : batch_streams)
         stream = new_stream();
@@ -16,7 +17,7 @@ void Pipeline::begin(void *array, const BatchLayout &of, placement at) {
         check_on_device("conc", array, device);
         on_device = static_cast<char *>(array);
     } else {
-        host = host_array("conc", array, layout.count * layout.bytes);
+        host = host_array(array, layout.count * layout.bytes);
     }
     buffers.fit(layout, where.on_device);
     used_slots = no_overlap ? 1 : buffers.slots;
@@ -54,7 +55,7 @@ void Pipeline::upload(size_t turn) {
         return;
     }
     const size_t bytes = count * layout.bytes;
-    slot.transfer = Transfer(host.piece(offset, bytes), room.values, room.staging, copier);
+    slot.transfer = Transfer(host.piece(offset, bytes), room.values, room.staging, stager);
     slot.timeline.mark(up.get());
     slot.transfer.queue_upload(up.get());
     slot.timeline.mark(up.get(), &timings.upload);
@@ -85,10 +86,12 @@ void Pipeline::retire(size_t turn, BatchWork &work) {
 }
 
 void Pipeline::drain(placement at) {
-    for (const gpu_stream stream : {first_stream(at), up.get()})
-        check_later(GPU(StreamSynchronize)(stream));
-    for (const Stream &stream : batch_streams)
-        check_later(GPU(StreamSynchronize)(stream.get()));
+    if (!objects_are_gone()) {
+        for (const gpu_stream stream : {first_stream(at), up.get()})
+            check_later(GPU(StreamSynchronize)(stream));
+        for (const Stream &stream : batch_streams)
+            check_later(GPU(StreamSynchronize)(stream.get()));
+    }
     for (InFlight &slot : slots) {
         slot.batch = {};
         slot.transfer = {};
@@ -98,8 +101,13 @@ void Pipeline::drain(placement at) {
 }
 
 void Pipeline::copy(const hadvppm_copy *copies, int count) {
-    for (int n = 0; n < count; n++)
+    // Our streams do not wait for the default stream by themselves, as the runtime's own copy does.
+    default_stream.forget();
+    default_stream.mark(nullptr);
+    for (int n = 0; n < count; n++) {
+        default_stream.hold_back(batch_streams[n].get());
         queue_bare_copy(copies[n], batch_streams[n].get());
+    }
     for (int n = 0; n < count; n++)
         check(GPU(StreamSynchronize)(batch_streams[n].get()), "copy");
 }

@@ -25,7 +25,7 @@ class BatchWork {
 
 class Pipeline {
   public:
-    Pipeline(int device, const backend_settings &settings, HostCopier copier);
+    Pipeline(const Device &device, const backend_settings &settings, const core_services *core);
 
     // The stream for work that comes before a job's batches.
     gpu_stream first_stream(placement where) const {
@@ -41,9 +41,9 @@ class Pipeline {
 
     void copy(const hadvppm_copy *copies, int count);
 
-    const int device;
-    const HostCopier copier;
+    const Device device;
     hadvppm_timings timings{};
+    const Stager stager;
 
   private:
     static constexpr size_t BATCH_STREAMS = HARDWARE_QUEUES - 1;
@@ -64,6 +64,7 @@ class Pipeline {
     Stream up = new_stream(), batch_streams[BATCH_STREAMS];
     BatchBuffers buffers;
     InFlight slots[MOST_SLOTS];
+    Timeline default_stream;
 
     // The job in hand.
     HostArray host{};

@@ -271,7 +271,8 @@ typedef struct {
     double upload, kernels, download; /* s, each summed over batches, which overlap */
     double wall;                      /* s, from the call to the end of the work */
     uint64_t bytes_uploaded, bytes_downloaded;
-    double staging;   /* s, copying between pageable memory and pinned buffers, both ways */
+    double
+        staging; /* s; the part of upload and download spent copying to and from pinned buffers */
     char backend[24]; /* the one that did this call */
 } hadvppm_timings;
 
@@ -285,6 +286,10 @@ HADVPPM_API hadvppm_status hadvppm_last_timings(const hadvppm_solver *solver,
  * Both calls do nothing on a CPU back end. */
 HADVPPM_API hadvppm_status hadvppm_pin(hadvppm_solver *solver, const void *array, size_t bytes);
 HADVPPM_API hadvppm_status hadvppm_unpin(hadvppm_solver *solver, const void *array);
+
+/* 1 if the array is in a GPU's own memory, else 0. It asks only the runtimes that some solver of
+ * this process has opened. Calls that need an array on the host refuse such a one. */
+HADVPPM_API int32_t hadvppm_in_device_memory(const void *array);
 
 /* The calls below need a GPU back end. */
 
@@ -309,7 +314,8 @@ typedef struct {
     size_t bytes;
 } hadvppm_copy;
 
-/* The runtime's bare copy, done when the call returns. A second copy runs at the same time. */
+/* The runtime's bare copy. Like cudaMemcpy, it follows the work on the default stream, and is done
+ * when the call returns. A second copy runs at the same time. */
 HADVPPM_API hadvppm_status hadvppm_device_copy(hadvppm_solver *solver, const hadvppm_copy *first,
                                                const hadvppm_copy *second /* may be NULL */);
 

@@ -1,4 +1,4 @@
-/* Shortages and failures on the fake GPU, under either vendor's names. */
+/* Shortages, failures and profiling on the fake GPU, under either vendor's names. */
 #include "fake_gpu.h"
 #include "on_device.h"
 
@@ -117,5 +117,26 @@ TEST(any_call_may_fail_once_or_for_good) {
         CHECK(call > 100);
     }
     fake_gpu.failing_call = 0;
+    free_case(&c);
+}
+
+TEST(a_profiler_sees_each_stage_and_every_range_ends) {
+    static const char *const STAGES[] = {
+        "check flow", "step",     "staging", "upload",    "geometry",
+        "sweeps",     "download", "wait",    "self-test", "vertical advection"};
+    test_case c = make_case(SMALL_CASE);
+    hadvppm_solver *solver = open_tested(&c.step, 1);
+    check_step(solver, &c.step);
+    float *calm = allocate(conc_cells(&c.step), sizeof *calm);
+    const hadvppm_vertical_flow flow = {
+        sizeof flow, .dt = 1, .ppm = 1, .depth = c.depth, .entrainment = calm, .dilution = calm};
+    CHECK_OK(hadvppm_advect_vertically(solver, &flow, c.conc, 3, calm, NULL));
+    for (size_t n = 0; n < COUNT(STAGES); n++) {
+        note_case("%s, in %s", STAGES[n], fake_gpu.ranges);
+        CHECK(strstr(fake_gpu.ranges, STAGES[n]));
+    }
+    CHECK(fake_gpu.open_ranges == 0); /* after the failures above, too */
+    hadvppm_finalize(solver);
+    free(calm);
     free_case(&c);
 }

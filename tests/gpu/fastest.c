@@ -31,6 +31,7 @@ static bool steps_on_gpu(hadvppm_solver *solver, const test_case *c) {
     check_step(solver, &c->step);
     const bool launched = fake_gpu.launches > launches_at_start;
     CHECK(launched == (strcmp(hadvppm_backend(solver), "cuda:0") == 0));
+    CHECK(strcmp(timings_of(solver).backend, hadvppm_backend(solver)) == 0);
     return launched;
 }
 
@@ -69,10 +70,10 @@ TEST(a_slow_device_is_left_alone_but_for_arrays_that_are_on_it) {
     test_case c = make_case(SMALL_CASE);
     hadvppm_solver *solver = after_trials(&c, 2 * CPU_STEP);
     CHECK(reason_has(solver, "a step took 1 ms, against 2 ms on cuda:0"));
-    const long calls = fake_gpu.calls;
+    const size_t transferred = fake_gpu.transferred_bytes;
     for (int step = 0; step < TRIALS; step++)
         CHECK(!steps_on_gpu(solver, &c));
-    CHECK(fake_gpu.calls == calls);
+    CHECK(fake_gpu.transferred_bytes == transferred);
 
     const device_case d = upload_case(solver, &c.step);
     CHECK_OK(hadvppm_prepare_device(solver, &d.flow, NULL, NULL));

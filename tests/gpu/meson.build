@@ -53,7 +53,7 @@ endif
 subdir('fake')
 
 watching = {}
-foreach name : ['failures', 'fastest', 'hip_runtime_use', 'runtime_use', 'scheduling']
+foreach name : ['failures', 'fastest', 'hip_loading', 'hip_runtime_use', 'runtime_use', 'self_test']
   watching += {
     name: executable(
       name,
@@ -67,21 +67,21 @@ endforeach
 fake_suite = usual + {'suite': 'fake_gpu'}
 
 programs = gpu_programs + watching
-foreach name : gpu_programs.keys() + ['failures', 'fastest', 'runtime_use', 'scheduling']
+foreach name : gpu_programs.keys() + ['failures', 'fastest', 'runtime_use', 'self_test']
   test(
     name + ' on the fake GPU',
     programs[name],
-    args: 'cuda',
+    args: name == 'self_test' ? 'cpu' : 'cuda',
     env: on_fake_gpu + {'OTHER_VERSION_DIR': other_version_dir},
     depends: [fake_gpu_parts, other_version_module],
     kwargs: fake_suite,
   )
 endforeach
-foreach name : ['results', 'sweeps', 'orders_and_sides', 'pipeline', 'failures', 'hip_runtime_use']
+foreach name : ['results', 'sweeps', 'orders_and_sides', 'pipeline', 'failures', 'hip_loading', 'hip_runtime_use']
   test(
     name + ' on the fake GPU as HIP',
     programs[name],
-    args: 'hip',
+    args: name == 'hip_loading' ? 'cpu' : 'hip',
     env: on_fake_hip,
     depends: fake_hip_module,
     kwargs: fake_suite,

@@ -59,6 +59,7 @@ TEST(host_arrays_are_transferred_once_each_way) {
         const hadvppm_timings t = timings_of(solver);
         CHECK(t.bytes_uploaded >= 7 * field && t.bytes_uploaded < 7 * field + small);
         CHECK(t.bytes_downloaded >= 4 * field && t.bytes_downloaded < 4 * field + small);
+        CHECK(t.staging > 0 && t.staging <= t.upload + t.download);
         CHECK(t.upload > 0 && t.kernels > 0 && t.download > 0 && t.wall > 0);
         hadvppm_finalize(solver);
     }
@@ -129,7 +130,7 @@ TEST(device_arrays_are_stepped_where_they_are) {
             CHECK_OK(hadvppm_prepare_device(solver, &d.flow, NULL, NULL));
         CHECK_OK(hadvppm_step_device(solver, prepared ? NULL : &d.flow, d.conc, 4, mass, NULL));
         const hadvppm_timings t = timings_of(solver);
-        CHECK(t.bytes_uploaded + t.bytes_downloaded < field_cells(&c.step));
+        CHECK(t.bytes_uploaded + t.bytes_downloaded < field_cells(&c.step) && t.staging == 0);
         check_device_results(solver, d, &c, mass);
         hadvppm_finalize(solver);
         free_case(&c);
@@ -143,8 +144,13 @@ TEST(arrays_in_the_wrong_memory_and_bad_device_flows_are_refused) {
     const device_case d = upload_case(solver, &c.step);
     CHECK_REFUSED(hadvppm_step(solver, &on_host, d.conc, 3, NULL), HADVPPM_BAD_ARGUMENT,
                   "conc is in device memory");
-    CHECK_REFUSED(hadvppm_step_device(solver, &d.flow, c.conc, 3, NULL, NULL), HADVPPM_BAD_ARGUMENT,
-                  "conc is in host memory");
+    float *conc = copy_of(c.conc, conc_cells(&c.step));
+    const hadvppm_status status = hadvppm_step_device(solver, &d.flow, conc, 3, NULL, NULL);
+    if (status == HADVPPM_OK) /* the card has unified memory */
+        check_results(&c.step, conc, NULL);
+    else
+        CHECK_REFUSED(status, HADVPPM_BAD_ARGUMENT, "conc is in host memory");
+    free(conc);
     copy_floats(solver, (float *)d.flow.v + 25, (float[]){NAN}, 1);
     CHECK_REFUSED(hadvppm_step_device(solver, &d.flow, d.conc, 3, NULL, NULL), HADVPPM_BAD_FLOW,
                   "v at column 4, row 1, layer 0");
@@ -152,6 +158,55 @@ TEST(arrays_in_the_wrong_memory_and_bad_device_flows_are_refused) {
     CHECK_OK(hadvppm_step_device(solver, &d.flow, d.conc, 3, NULL, NULL));
     check_device_results(solver, d, &c, NULL);
     hadvppm_finalize(solver);
+    free_case(&c);
+}
+
+/* Each array in turn is on the device. The values do not matter, as none may be read. */
+static void check_device_arrays_are_refused(hadvppm_solver *solver, test_case *c, void *memory) {
+#define CHECK_BY_NAME(array, name, call)                                                           \
+    do {                                                                                           \
+        const __typeof__(array) on_host = (array);                                                 \
+        (array) = memory;                                                                          \
+        CHECK_REFUSED(call, HADVPPM_BAD_ARGUMENT, name " is in device memory");                    \
+        (array) = on_host;                                                                         \
+    } while (0)
+    const float *any = c->depth;
+    hadvppm_flow flow = flow_of(&c->step);
+    hadvppm_tracers one = {sizeof one, c->result, (int32_t[]){0, 1}, (float[]){1, 1, 1},
+                           .classes = 1};
+    hadvppm_vertical_flow up = {sizeof up, 1, .depth = any, .entrainment = any, .dilution = any};
+    hadvppm_mixing mixing = {sizeof mixing, 1, NULL, any, any, any, any, any, any};
+    hadvppm_deposition ground = {sizeof ground, c->u, .field = c->v, .plane = (int32_t[]){0}};
+    int32_t *used = NULL;
+    CHECK_BY_NAME(flow.v, "v", hadvppm_step(solver, &flow, c->conc, 3, NULL));
+    CHECK_BY_NAME(flow.substeps, "substeps", hadvppm_step(solver, &flow, c->conc, 3, NULL));
+    CHECK_BY_NAME(c->mass, "boundary_mass", hadvppm_step(solver, &flow, c->conc, 3, c->mass));
+    CHECK_BY_NAME(used, "substeps_used", hadvppm_prepare(solver, &flow, used));
+    CHECK_BY_NAME(c->conc, "conc", hadvppm_step_with_tracers(solver, &flow, c->conc, 3, 0, &one));
+    CHECK_BY_NAME(one.values, "values",
+                  hadvppm_step_with_tracers(solver, &flow, c->conc, 3, 0, &one));
+    CHECK_BY_NAME(one.weight, "weight",
+                  hadvppm_step_with_tracers(solver, &flow, c->conc, 3, 0, &one));
+    CHECK_BY_NAME(c->conc, "conc", hadvppm_advect_vertically(solver, &up, c->conc, 1, any, NULL));
+    CHECK_BY_NAME(up.skip, "skip", hadvppm_advect_vertically(solver, &up, c->conc, 1, any, NULL));
+    CHECK_BY_NAME(mixing.kz, "kz", hadvppm_diffuse(solver, &mixing, c->conc, 1, NULL));
+    CHECK_BY_NAME(ground.plane, "plane", hadvppm_diffuse(solver, &mixing, c->conc, 1, &ground));
+    CHECK_BY_NAME(c->conc, "array", hadvppm_pin(solver, c->conc, 8));
+}
+
+TEST(what_the_host_would_touch_is_refused_by_name_if_it_is_on_the_device) {
+    test_case c = make_case(SMALL_CASE);
+    hadvppm_solver *gpu = open_tested(&c.step, 1);
+    hadvppm_solver *cpu = open_with(&c.step, options_of(&c.step, "cpu", 1));
+    const device_case d = upload_case(gpu, &c.step);
+    CHECK(hadvppm_in_device_memory(d.conc + 1) && !hadvppm_in_device_memory(c.conc));
+    check_device_arrays_are_refused(gpu, &c, d.conc);
+    check_device_arrays_are_refused(cpu, &c, d.conc);
+    CHECK_REFUSED(hadvppm_step_device(gpu, &d.flow, d.conc, 1, (double *)d.conc + 400, NULL),
+                  HADVPPM_BAD_ARGUMENT, "boundary_mass is in device memory");
+    CHECK_OK(hadvppm_device_free(gpu, d.conc));
+    hadvppm_finalize(cpu);
+    hadvppm_finalize(gpu);
     free_case(&c);
 }
 

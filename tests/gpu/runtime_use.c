@@ -2,8 +2,11 @@
 #include "fake_gpu.h"
 #include "on_device.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 static void *current_context(void) {
@@ -33,9 +36,9 @@ static void check_choice(const char *name, int32_t node_rank, const char *expect
 }
 
 TEST(the_node_rank_chooses_the_device_and_no_other_gets_a_context) {
-    static const char *const VARIABLES[] = {"SLURM_LOCALID", "MPI_LOCALRANKID",
-                                            "MV2_COMM_WORLD_LOCAL_RANK",
-                                            "OMPI_COMM_WORLD_LOCAL_RANK"};
+    static const char *const VARIABLES[] = {
+        "SLURM_LOCALID",   "FLUX_TASK_LOCAL_ID",        "PALS_LOCAL_RANKID",
+        "MPI_LOCALRANKID", "MV2_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_RANK"};
     for (size_t n = 0; n < COUNT(VARIABLES); n++)
         unsetenv(VARIABLES[n]);
     check_choice("scalar", 0, "scalar");
@@ -190,6 +193,57 @@ TEST(a_device_step_follows_the_work_on_the_callers_stream) {
     free_case(&c);
 }
 
+TEST(a_bare_copy_follows_the_work_on_the_default_stream) {
+    test_case c = make_case(SMALL_CASE);
+    hadvppm_solver *solver = open_tested(&c.step, 1);
+    void *memory;
+    CHECK_OK(hadvppm_device_alloc(solver, 2 * sizeof(float), &memory));
+    float *pair = memory;
+    for (int round = 1; round < 20; round++) { /* queued work may also run by chance */
+        float value = (float)round;
+        copy_floats(solver, pair, &value, 1);
+        CHECK(cudaMemcpyAsync(pair + 1, pair, sizeof value, 0, NULL) == cudaSuccess);
+        copy_floats(solver, &value, pair + 1, 1);
+        CHECK(value == (float)round);
+    }
+    CHECK_OK(hadvppm_device_free(solver, memory));
+    hadvppm_finalize(solver);
+    cuCtxSetCurrent(NULL);
+    free_case(&c);
+}
+
+TEST(device_calls_take_host_arrays_only_on_a_card_that_reaches_them) {
+    test_case c = make_case(SMALL_CASE);
+    const hadvppm_flow flow = flow_of(&c.step);
+    for (int unified = 0; unified < 2; unified++) {
+        fake_gpu.unified = unified;
+        hadvppm_solver *solver = open_tested(&c.step, 1);
+        const hadvppm_status status = hadvppm_step_device(solver, &flow, c.conc, 3, NULL, NULL);
+        CHECK(unified ? status == HADVPPM_OK
+                      : is_refusal(status, HADVPPM_BAD_ARGUMENT, "u is in host memory"));
+        hadvppm_finalize(solver);
+    }
+    check_results(&c.step, c.conc, NULL);
+    fake_gpu.unified = false;
+    free_case(&c);
+}
+
+TEST(a_solver_whose_device_was_reset_refuses_work_and_can_be_finalised) {
+    test_case c = make_case(SIX_PLANES);
+    const hadvppm_flow flow = flow_of(&c.step);
+    hadvppm_solver *used = open_tested(&c.step, 1), *idle = open_tested(&c.step, 1);
+    CHECK_OK(hadvppm_pin(idle, c.conc, conc_cells(&c.step) * sizeof(float)));
+    check_step(used, &c.step);
+    CHECK(cudaDeviceReset() == cudaSuccess);
+    CHECK_REFUSED(hadvppm_step(used, &flow, c.conc, 3, NULL), HADVPPM_DEVICE_ERROR, "was reset");
+    hadvppm_finalize(used);
+    hadvppm_finalize(idle);
+    check_alone(&c.step, 1);
+    cuCtxSetCurrent(NULL);
+    check_nothing_is_left();
+    free_case(&c);
+}
+
 TEST(a_full_card_stops_no_kernel_from_loading) {
     void *fresh;
     CHECK(cuCtxCreate(&fresh, 0, 0) == 0);
@@ -245,5 +299,71 @@ TEST(a_bare_copy_may_cross_the_hosts_registrations_but_not_the_end_of_device_mem
           cudaHostUnregister(back) == cudaSuccess);
     cuCtxSetCurrent(NULL);
     free(back);
+    free_case(&c);
+}
+
+TEST(layers_with_more_substeps_start_first) {
+    test_case c = make_case((recipe){20, 20, 4, 2, .most_substeps = 1});
+    c.substeps[1] = 9;
+    c.substeps[3] = 5;
+    solve_case(&c);
+    fake_gpu.late_long_blocks = 0;
+    check_alone(&c.step, 1);
+    CHECK(fake_gpu.late_long_blocks == 0);
+    free_case(&c);
+}
+
+TEST(conc_sets_off_before_the_flow_is_checked_and_a_refusal_waits_for_it) {
+    test_case c = make_case(SIX_PLANES);
+    const size_t cells = conc_cells(&c.step);
+    const hadvppm_flow flow = flow_of(&c.step);
+    float *conc = copy_of(c.conc, cells);
+    hadvppm_solver *solver = open_tested(&c.step, 1);
+    CHECK_OK(hadvppm_pin(solver, conc, cells * sizeof *conc));
+    const float wind = c.u[100];
+    c.u[100] = NAN;
+    for (int attempt = 0; attempt < 4; attempt++) { /* queued work may also run by chance */
+        fake_gpu.registered_bytes = 0;
+        CHECK_REFUSED(hadvppm_step(solver, &flow, conc, 3, NULL), HADVPPM_BAD_FLOW, "finite");
+        CHECK(fake_gpu.registered_bytes > 0 && fake_gpu.queued_work == 0);
+    }
+    CHECK(count_differences(conc, c.conc, cells) == 0);
+    CHECK_OK(hadvppm_unpin(solver, conc));
+    CHECK(fake_gpu.registrations == 0);
+    free(conc);
+    c.u[100] = wind;
+    check_step(solver, &c.step);
+    hadvppm_finalize(solver);
+    free_case(&c);
+}
+
+static void *slow_pages;
+static size_t slow_bytes;
+static const double DELAY = 0.05; /* s */
+
+/* The first touch of a protected array takes DELAY. */
+static void open_slowly(int signal_number) {
+    (void)signal_number;
+    nanosleep(&(struct timespec){0, (long)(1e9 * DELAY)}, NULL);
+    mprotect(slow_pages, slow_bytes, PROT_READ | PROT_WRITE); /* NOLINT(*-signal-handler,cert-*) */
+}
+
+TEST(staging_counts_as_upload_or_download_and_apart) {
+    test_case c = make_case(SMALL_CASE);
+    const hadvppm_flow flow = flow_of(&c.step);
+    hadvppm_solver *solver = open_tested(&c.step, 1);
+    slow_bytes = conc_cells(&c.step) * sizeof(float);
+    slow_pages = mmap(NULL, slow_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    struct sigaction before;
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = open_slowly}, &before);
+    for (int reading_is_slow = 0; reading_is_slow < 2; reading_is_slow++) {
+        CHECK(mprotect(slow_pages, slow_bytes, reading_is_slow ? PROT_NONE : PROT_READ) == 0);
+        CHECK_OK(hadvppm_step(solver, &flow, slow_pages, 3, NULL));
+        const hadvppm_timings t = timings_of(solver);
+        CHECK((reading_is_slow ? t.upload : t.download) >= DELAY && t.staging >= DELAY);
+    }
+    sigaction(SIGSEGV, &before, NULL);
+    munmap(slow_pages, slow_bytes);
+    hadvppm_finalize(solver);
     free_case(&c);
 }

@@ -1,5 +1,4 @@
-// HIP 5 aborts the process when a module lacks code for any of the cards that it can see, so the
-// driver's own list is read before HIP is first called.
+// Finds the cards that HIP will see, from the driver's own list, without calling HIP.
 #pragma once
 
 #include <string>

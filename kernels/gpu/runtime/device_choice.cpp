@@ -1,28 +1,13 @@
 #include "gpu/runtime/device_choice.h"
 
-#if defined(RUNTIME_HIP) && HIP_VERSION_MAJOR < 6
-#include "gpu/runtime/amd_cards.h"
-
-#ifndef SYSTEM_ROOT
-#define SYSTEM_ROOT ""
-#endif
-#define QUOTED(...) #__VA_ARGS__
-#define TEXT_OF(...) QUOTED(__VA_ARGS__)
-
-static void refuse_cards_without_code() {
-    const std::string card = first_card_without_code(SYSTEM_ROOT, TEXT_OF(AMD_ARCHITECTURES));
-    if (!card.empty())
-        fail(HADVPPM_NO_BACKEND,
-             "hip has no code for this machine's %s; add it to the build's amd_architectures, or "
-             "hide that card with ROCR_VISIBLE_DEVICES",
-             card.c_str());
-}
-#else
-static void refuse_cards_without_code() {}
+#ifdef RUNTIME_HIP
+#include "gpu/runtime/amd_guard.h"
 #endif
 
 Device choose_device(const backend_settings &settings, backend_names &names) {
+#ifdef RUNTIME_HIP
     refuse_cards_without_code();
+#endif
     int count = 0; // CUDA leaves it unwritten when it fails
     check(GPU(GetDeviceCount)(&count), "find a device");
     if (count < 1)
@@ -36,6 +21,9 @@ Device choose_device(const backend_settings &settings, backend_names &names) {
     DeviceProperties properties{};
     check(GPU(GetDeviceProperties)(&properties, device.number), "describe the device");
     (void)snprintf(names.device, sizeof names.device, "%s", properties.name);
+    (void)snprintf(names.toolkit, sizeof names.toolkit, GPU_TOOLKIT " %d.%d", TOOLKIT_MAJOR,
+                   TOOLKIT_MINOR);
+    device.reaches_host_memory = properties.pageableMemoryAccess;
 
     int current = -1;
     check(get_context(&device.context), "find the current device");

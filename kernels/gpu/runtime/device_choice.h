@@ -10,6 +10,7 @@ struct Device {
     // gfortran's offloading makes one of its own, whose memory the default one need not reach.
     bool shares_context = false;
     Context context{};
+    bool reaches_host_memory = false; // as with Grace Hopper, MI300A or Linux's HMM
 
     gpu_error select() const {
         return shares_context ? set_context(context) : GPU(SetDevice)(number);

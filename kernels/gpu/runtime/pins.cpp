@@ -33,7 +33,8 @@ struct Registration {
         if (!begin)
             return;
         const std::lock_guard<std::recursive_mutex> lock(table().mutex);
-        check_later(GPU(HostUnregister)(begin));
+        if (!objects_are_gone())
+            check_later(GPU(HostUnregister)(begin));
         table().by_end.erase(end);
     }
 };

@@ -1,5 +1,7 @@
 #include "gpu/runtime/resources.h"
 
+#include "gpu/runtime/profiler.h"
+
 namespace {
 
 void check_allocation(gpu_error error, size_t bytes, const char *where, const char *purpose) {
@@ -55,8 +57,10 @@ void Timeline::hold_back(gpu_stream stream) const {
 
 void Timeline::finish() {
     const int made = std::exchange(marks, 0);
-    if (made > 0)
-        check(GPU(EventSynchronize)(events[made - 1].get()), "finish its work");
+    if (made == 0)
+        return;
+    const ProfiledRange range("hadvppm wait");
+    check(GPU(EventSynchronize)(events[made - 1].get()), "finish its work");
     for (int n = 1; n < made; n++) {
         if (!accounts[n])
             continue;

@@ -5,6 +5,12 @@
 
 #include <utility>
 
+// While this is set, owners forget their objects, which a reset of the device has destroyed.
+inline bool &objects_are_gone() {
+    static thread_local bool gone = false;
+    return gone;
+}
+
 template <typename Handle, void (*free_it)(Handle)> class Owned {
   public:
     explicit Owned(Handle handle = nullptr) : handle(handle) {}
@@ -14,7 +20,7 @@ template <typename Handle, void (*free_it)(Handle)> class Owned {
         return *this;
     }
     ~Owned() {
-        if (handle)
+        if (handle && !objects_are_gone())
             free_it(handle);
     }
 

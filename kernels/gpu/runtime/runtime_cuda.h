@@ -9,6 +9,9 @@
 
 #define GPU(name) cuda##name
 #define GPU_BACKEND "cuda"
+#define GPU_TOOLKIT "CUDA"
+
+constexpr int TOOLKIT_MAJOR = CUDART_VERSION / 1000, TOOLKIT_MINOR = CUDART_VERSION / 10 % 100;
 
 #ifndef CUDA_DRIVER
 #define CUDA_DRIVER "libcuda.so.1"

@@ -8,6 +8,9 @@
 
 #define GPU(name) hip##name
 #define GPU_BACKEND "hip"
+#define GPU_TOOLKIT "HIP"
+
+constexpr int TOOLKIT_MAJOR = HIP_VERSION_MAJOR, TOOLKIT_MINOR = HIP_VERSION_MINOR;
 
 // Further streams share a queue, and wait for each other's work (GPU_MAX_HW_QUEUES).
 constexpr int HARDWARE_QUEUES = 4;

@@ -2,17 +2,22 @@
 // a pinned buffer of ours where they are not.
 #pragma once
 
-#include "common/backend.h"
+#include "gpu/runtime/device_choice.h"
 #include "gpu/runtime/pins.h"
-#include "gpu/runtime/runtime.h"
 
-struct HostCopier {
+// Copies between the caller's memory and our pinned buffers, and counts that as transfer time.
+struct Stager {
     const core_services *services;
     int32_t threads;
+    hadvppm_timings *timings;
 
-    void operator()(void *to, const void *from, size_t bytes) const {
-        services->copy_with_threads(to, from, bytes, threads);
+    void fill(void *buffer, const void *array, size_t bytes) const {
+        copy(buffer, array, bytes, timings->upload);
     }
+    void empty(void *array, const void *buffer, size_t bytes) const {
+        copy(array, buffer, bytes, timings->download);
+    }
+    void copy(void *to, const void *from, size_t bytes, double &account) const;
 };
 
 // An array of the caller's, or a piece of one.
@@ -26,9 +31,9 @@ struct HostArray {
     }
 };
 
-// Each refuses an array that is somewhere else.
-HostArray host_array(const char *name, const void *begin, size_t bytes);
-void check_on_device(const char *name, const void *array, int device);
+HostArray host_array(const void *begin, size_t bytes);
+// Refuses an array that this device's kernels cannot reach.
+void check_on_device(const char *name, const void *array, const Device &device);
 
 // One that is made with no arguments moves nothing.
 class Transfer {
@@ -36,7 +41,7 @@ class Transfer {
     Transfer() = default;
     // Fills the buffer, which is as large as the piece, and is this transfer's until it has
     // finished.
-    Transfer(const HostArray &piece, void *device, void *buffer, HostCopier copy);
+    Transfer(const HostArray &piece, void *device, void *buffer, Stager stager);
 
     void queue_upload(gpu_stream stream);
     void queue_download(gpu_stream stream) const;
@@ -50,7 +55,7 @@ class Transfer {
         bool direct;
     };
 
-    HostCopier copy{};
+    Stager stager{};
     std::vector<Part> parts;
 };
 

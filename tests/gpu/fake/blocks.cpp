@@ -119,10 +119,16 @@ void run(const Launch &launch) {
     gridDim.x = launch.blocks;
     std::vector<int> barriers(launch.blocks);
     const fp_state hosts = fp_get();
-    fp_set(FP_TRAPS_MASKED | (launch.kernel->flushes_subnormals ? FP_FLUSH : 0));
+    const auto has = [&](fake_gpu_fault fault) {
+        const int spoiled = fake_gpu.spoiled_kernel;
+        return fake_gpu.fault == fault && (spoiled < 0 || spoiled == launch.kernel - kernels + 1);
+    };
+    constexpr fp_state TOWARD_ZERO = 0x6000;
+    fp_set(fp_with_flushing(FP_TRAPS_MASKED | (has(ROUNDS_TO_ZERO) ? TOWARD_ZERO : 0),
+                            launch.kernel->flushes_subnormals != has(SWAPS_SUBNORMAL_MODE)));
     for (const unsigned block : shuffled(launch.blocks)) {
         blockIdx.x = block;
-        barriers[block] = run_block();
+        barriers[block] = block == 0 && has(SKIPS_A_BLOCK) ? 0 : run_block();
     }
     fp_set(hosts);
     int before = INT_MAX;
@@ -164,8 +170,10 @@ const void *fake_gpu_kernel(const FakeKernel &kernel) {
     FakeKernel *known = kernels;
     while (known->function && known->function != kernel.function)
         require(++known < std::end(kernels), "there are too many kernels");
-    if (!known->function)
+    if (!known->function) {
         *known = kernel;
+        fake_gpu.kernels++;
+    }
     return known;
 }
 

@@ -1,5 +1,7 @@
-// Devices, contexts and errors.
+// Devices, contexts, errors and profilers.
+#include "hip/hip_runtime.h"
 #include "inside.h"
+#include "nvtx3/nvToolsExt.h"
 
 #include <cstdint>
 #include <cstdio>
@@ -103,6 +105,7 @@ cudaError_t cudaGetDeviceCount(int *count) {
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
     return runtime_call([&] {
         (void)snprintf(properties->name, sizeof properties->name, "fake GPU %d", device);
+        properties->pageableMemoryAccess = fake_gpu.unified;
         return cudaSuccess;
     });
 }
@@ -139,3 +142,42 @@ int cuCtxSetCurrent(void *context) {
     current = static_cast<FakeContext *>(context);
     return 0;
 }
+
+cudaError_t cudaDeviceReset() {
+    return runtime_call([] {
+        finish_all_work();
+        free_memory_of(current_context());
+        fake_gpu.live_objects = 0;
+        current_context()->resets++;
+        return cudaSuccess;
+    });
+}
+
+void **__hipRegisterFatBinary(const void *) { // NOLINT(*-reserved-identifier,cert-dcl*)
+    static void *handle;
+    fake_gpu.registered++;
+    return &handle;
+}
+
+// NOLINTNEXTLINE(*-reserved-identifier,cert-dcl*)
+void __hipRegisterFunction(void **handle, const void *, char *, const char *, unsigned, void *,
+                           void *, void *, void *, int *) {
+    require(handle, "a kernel belongs to no binary");
+    fake_gpu.registered++;
+}
+
+int nvtxRangePushA(const char *name) {
+    const std::lock_guard<std::recursive_mutex> lock(runtime_mutex);
+    const size_t used = strlen(fake_gpu.ranges);
+    if (!strstr(fake_gpu.ranges, (std::string(name) + ";").c_str()))
+        (void)snprintf(fake_gpu.ranges + used, sizeof fake_gpu.ranges - used, "%s;", name);
+    return fake_gpu.open_ranges++;
+}
+
+int nvtxRangePop() {
+    const std::lock_guard<std::recursive_mutex> lock(runtime_mutex);
+    return --fake_gpu.open_ranges;
+}
+
+extern "C" int roctxRangePushA(const char *name) { return nvtxRangePushA(name); }
+extern "C" int roctxRangePop() { return nvtxRangePop(); }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define CUDA_DRIVER "libfake-gpu.so"
+#define CUDART_VERSION 12060
 
 struct dim3 {
     explicit dim3(unsigned x = 1) noexcept : x(x) {}

@@ -40,6 +40,7 @@ typedef struct FakeStream *cudaStream_t;
 typedef struct FakeEvent *cudaEvent_t;
 typedef struct {
     char name[256];
+    int pageableMemoryAccess;
 } cudaDeviceProp;
 typedef struct {
     int numRegs;
@@ -51,6 +52,8 @@ cudaError_t cudaGetDeviceCount(int *count);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device);
 cudaError_t cudaGetDevice(int *device);
 cudaError_t cudaSetDevice(int device);
+/* Destroys the memory, streams and events of the current context. */
+cudaError_t cudaDeviceReset(void);
 /* Not the primary context, which the runtime makes. It becomes current. */
 int cuCtxCreate(void **context, unsigned flags, int device);
 int cuCtxGetCurrent(void **context);
@@ -76,13 +79,23 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t begin, cudaEvent_t end);
 
+/* How a spoiled kernel goes wrong. */
+typedef enum { SKIPS_A_BLOCK, ROUNDS_TO_ZERO, SWAPS_SUBNORMAL_MODE } fake_gpu_fault;
+
 typedef struct {
     long calls;
     long failing_call;  /* the value of `calls` at which one fails; 0 for none */
     bool failure_lasts; /* every later call fails too, and queued work is lost */
     size_t device_limit;
-    bool xnack; /* HIP calls all of the host's memory device memory */
+    bool xnack;         /* HIP calls all of the host's memory device memory */
+    bool unified;       /* kernels reach all of the host's memory */
+    int spoiled_kernel; /* counted from 1 in the order of loading; 0 for none, and -1 for all */
+    fake_gpu_fault fault;
 
+    int kernels;       /* that the modules have */
+    int registered;    /* binaries and kernels that were handed to HIP */
+    int open_ranges;   /* of NVTX and ROCTX */
+    char ranges[1024]; /* the distinct names, each ended by a semicolon */
     size_t device_bytes, most_device_bytes;
     long allocations;  /* ever */
     long live_objects; /* memory, registrations, streams and events */

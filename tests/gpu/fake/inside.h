@@ -19,6 +19,7 @@ struct FakeContext {
     int device;
     cudaStream_t default_stream;
     unsigned loaded_kernels; // a bit for each
+    int resets;
 };
 
 // Makes a context on device 0 if the thread has none, as CUDA does.
@@ -45,4 +46,5 @@ struct DeviceAccess {
 
 // False if the device is too full.
 bool take_device_memory(size_t bytes);
+void free_memory_of(const FakeContext *context);
 bool kernels_can_reach(const void *address);

@@ -110,8 +110,20 @@ bool take_device_memory(size_t bytes) {
     return true;
 }
 
+void free_memory_of(const FakeContext *context) {
+    for (auto at = regions.begin(); at != regions.end();) {
+        const Region region = at->second;
+        at = region.context == context ? regions.erase(at) : std::next(at);
+        fake_gpu.registrations -= region.context == context && region.kind == REGISTERED;
+        if (region.context == context && region.kind != REGISTERED)
+            munmap(region.first_page(), region.page_bytes() + PAGE);
+    }
+}
+
 bool kernels_can_reach(const void *address) {
     const Region *region = region_in(address);
+    if (fake_gpu.unified && (!region || region->kind != DEVICE))
+        return true;
     if (!region)
         return all_memory_is_managed() || fake_gpu.xnack;
     return region->kind == DEVICE ? region->context == current_context()

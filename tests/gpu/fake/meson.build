@@ -36,6 +36,7 @@ foreach vendor, vendor_args : {'cuda': [], 'hip': ['-DRUNTIME_HIP']}
       'cpp_args': fake_gpu_args + vendor_args,
       'include_directories': [private_include, fake_gpu_include],
       'link_with': kernels + [fake_gpu_runtime],
+      'link_args': vendor == 'hip' ? amd_guard_args : [],
       'dependencies': [threads, cc.find_library('dl')],
       'override_options': ['cpp_std=c++17', 'optimization=0'],
       'gnu_symbol_visibility': 'hidden',

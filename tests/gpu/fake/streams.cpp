@@ -8,6 +8,7 @@
 #include <atomic>
 #include <deque>
 #include <memory>
+#include <set>
 #include <thread>
 #include <vector>
 
@@ -67,6 +68,7 @@ void wait_while_held() {
 
 struct FakeStream {
     std::shared_ptr<Queue> queue = new_queue();
+    int resets_before = current_context()->resets;
 };
 
 struct FakeEvent {
@@ -75,6 +77,10 @@ struct FakeEvent {
     std::shared_ptr<double> time;
 };
 
+// Those that a reset has destroyed stay here, so that a later use can be caught.
+static std::set<const void *> &streams_and_events =
+    *new std::set<const void *>; // NOLINT(cert-err58-cpp)
+
 static const std::shared_ptr<Queue> &queue_of(cudaStream_t stream) {
     cudaStream_t &by_default = current_context()->default_stream;
     if (!by_default)
@@ -82,6 +88,8 @@ static const std::shared_ptr<Queue> &queue_of(cudaStream_t stream) {
     // 1 and 2 are the handles of the legacy and the per-thread default stream.
     const FakeStream &which = reinterpret_cast<uintptr_t>(stream) > 2 ? *stream : *by_default;
     require(which.queue->context == current_context(), "the stream is another context's");
+    require(&which == by_default || which.resets_before == current_context()->resets,
+            "a reset has destroyed the stream");
     return which.queue;
 }
 
@@ -103,7 +111,7 @@ void fake_gpu_hold_work(bool hold) {
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned) {
     return runtime_call([&] {
-        *stream = new FakeStream;
+        streams_and_events.insert(*stream = new FakeStream);
         fake_gpu.live_objects++;
         return cudaSuccess;
     });
@@ -113,6 +121,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
     return releasing_call([&] {
         finish_stream(stream);
         queues.erase(std::find(queues.begin(), queues.end(), stream->queue));
+        streams_and_events.erase(stream);
         delete stream;
     });
 }
@@ -134,14 +143,17 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned) {
     return runtime_call([&] {
-        *event = new FakeEvent;
+        streams_and_events.insert(*event = new FakeEvent);
         fake_gpu.live_objects++;
         return cudaSuccess;
     });
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
-    return releasing_call([&] { delete event; });
+    return releasing_call([&] {
+        streams_and_events.erase(event);
+        delete event;
+    });
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {

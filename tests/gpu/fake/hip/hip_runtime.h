@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #define HIP_VERSION_MAJOR 5
+#define HIP_VERSION_MINOR 2
 #define __gfx90a__
 #define AMD_ARCHITECTURES gfx90a
 #define SYSTEM_ROOT (getenv("FAKE_GPU_ROOT") ? getenv("FAKE_GPU_ROOT") : "/dev/null")
@@ -58,3 +59,9 @@ struct hipPointerAttribute_t {
 
 hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, const void *address);
 hipError_t hipMemPtrGetInfo(void *address, size_t *bytes);
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): these are HIP's names
+extern "C" void **__hipRegisterFatBinary(const void *binary);
+extern "C" void __hipRegisterFunction(void **handle, const void *, char *, const char *, unsigned,
+                                      void *, void *, void *, void *, int *);
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)

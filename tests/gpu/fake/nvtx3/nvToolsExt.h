@@ -1,0 +1,5 @@
+// Stands in for NVTX's header.
+#pragma once
+
+int nvtxRangePushA(const char *name);
+int nvtxRangePop();
