@@ -3,22 +3,28 @@ module hadvppm_camx_columns
   use, intrinsic :: iso_c_binding, only: c_associated, c_double, c_f_pointer, c_float, c_int32_t, &
     c_loc, c_null_ptr, c_ptr, c_size_t
   use hadvppm_raw, only: as_bytes, c_advect_vertically_with_sensitivities, c_deposition, &
-    c_diffuse_with_sensitivities, c_mixing, c_sensitivities, c_vertical_flow, hadvppm_diffusion, &
-    hadvppm_vertical_advection
-  use hadvppm_camx_call, only: advected, columns, given => hadvppm_call, past_radicals
-  use hadvppm_camx_check, only: mass_address, tallies, writes
-  use hadvppm_camx_offer, only: grid, offered, ready, refuse, sensitivities, settled, step
-  use hadvppm_camx_verdicts, only: diffus, zadvec
+    c_diffuse_with_sensitivities, c_mixing, c_sensitivities, c_step_file, c_vertical_flow, &
+    hadvppm_diffusion, hadvppm_vertical_advection
+  use hadvppm_camx_arguments, only: advected, columns, given => hadvppm_call, is_gas, past_radicals
+  use hadvppm_camx_compare, only: tolerance
+  use hadvppm_camx_dispatch, only: refuse
+  use hadvppm_camx_outputs, only: declare_output, declare_tallies, mass_address
+  use hadvppm_camx_transport, only: begin_transport, commit_result, conc, finish_transport, grid, &
+    prepare_call, sensitivities, solver
   implicit none
   private
-  public :: hadvppm_camx_zadvec, hadvppm_camx_diffus
+  public :: hadvppm_camx_zadvec, hadvppm_camx_diffus, hadvppm_camx_finish
 
+  !> Diffusion's systems magnify rounding the most. A retry of vertical advection and the count of
+  !> vertical sub-steps are discrete choices, which rounding can tip.
+  type(tolerance), parameter :: allowed_in_advection = tolerance(5e-6_c_double, 1e-5_c_double), &
+    allowed_in_diffusion = tolerance(5e-5_c_double, 1e-5_c_double)
   integer, parameter :: top_columns(2) = [9, -10], deposition_column(1) = [-11]
 
   ! These only grow, so that a step touches no fresh memory.
   integer(c_int32_t), allocatable, target, save :: skip(:), plane(:)
   real(c_float), allocatable, target, save :: above(:)
-  type(c_sensitivities), target, save :: followers
+  type(c_sensitivities), target, save :: described_sensitivities
 
 contains
 
@@ -28,27 +34,25 @@ contains
     integer(c_size_t) :: of_species
 
     done = .false.
-    if (.not. offered(zadvec)) return
+    if (.not. begin_transport("zadvec", allowed_in_advection)) return
     of_species = columns()*advected()
-    if (.not. has_room_above(of_species*(1 + given%parameters))) return
+    if (.not. make_room_above(of_species*(1 + given%parameters))) return
     call fill_above(given%top, 1, above)
     if (given%parameters > 0) then
       call fill_above(given%sensitivities_top, given%parameters, above(of_species + 1:))
-      followers%above = c_loc(above(of_species + 1))
+      described_sensitivities%above = c_loc(above(of_species + 1))
     end if
-    step%stage = hadvppm_vertical_advection
-    step%ppm = merge(1, 0, given%ppm)
-    step%skip = covered_columns()
-    step%entrainment = given%entrainment
-    step%dilution = given%dilution
-    step%above = c_loc(above)
-    call tallies(top_columns, rounding_of_contents)
-    if (.not. ready()) return
-    flow = c_vertical_flow(dt=step%dt, ppm=step%ppm, skip=step%skip, depth=step%depth, &
-                           entrainment=step%entrainment, dilution=step%dilution)
+    call declare_tallies(top_columns, rounding_of_contents)
+    flow = c_vertical_flow(dt=given%dt, ppm=merge(1, 0, given%ppm), depth=given%depth, &
+                           entrainment=given%entrainment, dilution=given%dilution)
     flow%size = size(transfer(flow, as_bytes))
-    done = settled(c_advect_vertically_with_sensitivities(grid%solver, flow, step%conc, &
-                   advected(), step%above, mass_address(), followers_address()))
+    flow%skip = covered_columns()
+    if (.not. prepare_call(c_step_file(stage=hadvppm_vertical_advection, ppm=flow%ppm, &
+                           wide_tallies=merge(1, 0, given%wide_tallies), skip=flow%skip, &
+                           entrainment=flow%entrainment, dilution=flow%dilution, &
+                           above=c_loc(above)))) return
+    done = commit_result(c_advect_vertically_with_sensitivities(solver, flow, conc, advected(), &
+                         c_loc(above), mass_address(), sensitivities_address()))
   end function hadvppm_camx_zadvec
 
   !> Says whether it has done the call.
@@ -57,40 +61,39 @@ contains
     type(c_deposition), target :: deposition
 
     done = .false.
-    if (.not. offered(diffus)) return
-    step%stage = hadvppm_diffusion
-    step%skip = covered_columns()
-    step%pressure = given%pressure
-    step%temperature = given%temperature
-    step%kx = given%kx
-    step%ky = given%ky
-    step%kz = given%kz
-    step%deposition_velocity = past_radicals(given%velocity, columns())
-    call choose_planes()
-    if (step%deposition_planes > 0) then
-      step%deposited = given%deposited
-      ! For tracers CAMx also adds to halo columns, which nothing reads.
-      call writes("deposition", step%deposited, 1, step%deposition_planes, max(grid%halo, 1))
-    end if
-    call tallies(deposition_column)
-    if (.not. ready()) return
-    mixing = c_mixing(dt=step%dt, skip=step%skip, depth=step%depth, pressure=step%pressure, &
-                      temperature=step%temperature, kx=step%kx, ky=step%ky, kz=step%kz)
+    if (.not. begin_transport("diffus", allowed_in_diffusion)) return
+    mixing = c_mixing(dt=given%dt, depth=given%depth, pressure=given%pressure, &
+                      temperature=given%temperature, kx=given%kx, ky=given%ky, kz=given%kz)
     mixing%size = size(transfer(mixing, as_bytes))
-    deposition = c_deposition(velocity=step%deposition_velocity, field=step%deposited, &
-                              plane=step%deposition_plane, mass=mass_address())
-    deposition%size = size(transfer(deposition, as_bytes))
-    done = settled(c_diffuse_with_sensitivities(grid%solver, mixing, step%conc, advected(), &
-                                                c_loc(deposition), followers_address()))
+    mixing%skip = covered_columns()
+    call declare_tallies(deposition_column)
+    call describe_deposition(deposition)
+    ! For tracers CAMx also adds to halo columns, which nothing reads.
+    if (deposition%planes > 0) then
+      call declare_output("deposition", deposition%field, 1, deposition%planes, max(grid%halo, 1))
+    end if
+    if (.not. prepare_call(c_step_file(stage=hadvppm_diffusion, skip=mixing%skip, &
+                           wide_tallies=merge(1, 0, given%wide_tallies), pressure=mixing%pressure, &
+                           temperature=mixing%temperature, kx=mixing%kx, ky=mixing%ky, &
+                           kz=mixing%kz, deposition_velocity=deposition%velocity, &
+                           deposition_plane=deposition%plane, deposited=deposition%field, &
+                           deposition_planes=deposition%planes))) return
+    done = commit_result(c_diffuse_with_sensitivities(solver, mixing, conc, advected(), &
+                                                      c_loc(deposition), sensitivities_address()))
   end function hadvppm_camx_diffus
 
-  type(c_ptr) function followers_address()
-    followers%size = size(transfer(followers, as_bytes))
-    followers%count = given%parameters
-    followers%values = sensitivities
-    followers_address = c_null_ptr
-    if (given%parameters > 0) followers_address = c_loc(followers)
-  end function followers_address
+  !> zadvec and diffus end with this, when their own code has run.
+  subroutine hadvppm_camx_finish()
+    call finish_transport("")
+  end subroutine hadvppm_camx_finish
+
+  type(c_ptr) function sensitivities_address()
+    described_sensitivities%size = size(transfer(described_sensitivities, as_bytes))
+    described_sensitivities%count = given%parameters
+    described_sensitivities%values = sensitivities
+    sensitivities_address = c_null_ptr
+    if (given%parameters > 0) sensitivities_address = c_loc(described_sensitivities)
+  end function sensitivities_address
 
   subroutine make_room(array, count)
     integer(c_int32_t), allocatable, intent(inout) :: array(:)
@@ -103,7 +106,8 @@ contains
     allocate (array(count))
   end subroutine make_room
 
-  logical function has_room_above(count)
+  !> Says whether it could.
+  logical function make_room_above(count) result(has_room)
     integer(c_size_t), intent(in) :: count
     integer :: failed
 
@@ -112,9 +116,9 @@ contains
     end if
     failed = 0
     if (.not. allocated(above)) allocate (above(count), stat=failed)
-    has_room_above = failed == 0
-    if (.not. has_room_above) call refuse("there is no memory for the values above the top")
-  end function has_room_above
+    has_room = failed == 0
+    if (.not. has_room) call refuse("there is no memory for the values above the top")
+  end function make_room_above
 
   type(c_ptr) function covered_columns()
     integer(c_int32_t), pointer :: finer_grid(:)
@@ -143,8 +147,12 @@ contains
     call c_f_pointer(given%temperature, temperature, [size(values, 1), given%nz])
     do species = given%radicals + 1, given%species
       do p = 1, planes
-        call multiply(size(values, 1), ratio, tops(:, p, species), values(:, p, species))
-        if (species > given%top_gases) cycle
+        if (given%scales_top) then
+          call multiply(size(values, 1), ratio, tops(:, p, species), values(:, p, species))
+        else
+          values(:, p, species) = tops(:, p, species)
+        end if
+        if (.not. is_gas(species)) cycle
         do n = 1, size(values, 1)
           values(n, p, species) = ((given%standard_density*(273/temperature(n, given%nz)))* &
                                    (pressure(n, given%nz)/1013))*values(n, p, species)
@@ -153,7 +161,7 @@ contains
     end do
   end subroutine fill_above
 
-  !> In runs of a fixed length, which gfortran vectorises even at -O2.
+  !> It works in runs of a fixed length, which gfortran vectorises even at -O2.
   subroutine multiply(count, a, b, products)
     integer, intent(in) :: count
     real(c_float), intent(in) :: a(count), b(count)
@@ -172,16 +180,16 @@ contains
   !> uncertain as their last bit.
   real(c_double) function rounding_of_contents(species) result(mass)
     integer, intent(in) :: species
-    real(c_float), pointer :: conc(:, :, :, :), depth(:, :, :)
+    real(c_float), pointer :: values(:, :, :, :), depth(:, :, :)
     integer :: j, k
 
-    call c_f_pointer(step%conc, conc, [given%nx, given%ny, given%nz, advected()])
-    call c_f_pointer(step%depth, depth, [given%nx, given%ny, given%nz])
+    call c_f_pointer(conc, values, [given%nx, given%ny, given%nz, advected()])
+    call c_f_pointer(given%depth, depth, [given%nx, given%ny, given%nz])
     mass = 0
     associate (west => max(grid%halo(1), 1) + 1, east => given%nx - max(grid%halo(2), 1))
       do k = 1, given%nz
         do j = max(grid%halo(3), 1) + 1, given%ny - max(grid%halo(4), 1)
-          mass = mass + sum(abs(conc(west:east, j, k, species))*depth(west:east, j, k))*grid%dx(j)
+          mass = mass + sum(abs(values(west:east, j, k, species))*depth(west:east, j, k))*grid%dx(j)
         end do
       end do
     end associate
@@ -189,7 +197,8 @@ contains
   end function rounding_of_contents
 
   !> A species has the first plane that names it.
-  subroutine choose_planes()
+  subroutine describe_deposition(deposition)
+    type(c_deposition), intent(out) :: deposition
     integer(c_int32_t), pointer :: species_of_plane(:)
     integer :: p, species
 
@@ -204,7 +213,11 @@ contains
       if (species <= given%radicals .or. species > given%species) cycle
       plane(species - given%radicals) = p - 1
     end do
-    step%deposition_plane = c_loc(plane)
-    step%deposition_planes = maxval(plane) + 1
-  end subroutine choose_planes
+    deposition%size = size(transfer(deposition, as_bytes))
+    deposition%velocity = past_radicals(given%velocity, columns())
+    deposition%plane = c_loc(plane)
+    deposition%planes = maxval(plane) + 1
+    if (deposition%planes > 0) deposition%field = given%deposited
+    deposition%mass = mass_address()
+  end subroutine describe_deposition
 end module hadvppm_camx_columns

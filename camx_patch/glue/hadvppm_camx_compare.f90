@@ -7,22 +7,22 @@ module hadvppm_camx_compare
   public :: same_bits, only_rounding, really_different, tolerance, difference, compare, &
     outcome_of, described
 
-  !> From best to worst.
+  !> The outcomes of a check go from best to worst.
   integer, parameter :: same_bits = 0, only_rounding = 1, really_different = 2
 
-  !> docs/camx_results.md has the measurements behind these.
+  !> docs/camx_results.md has the measurements behind each stage's tolerance.
   type :: tolerance
-    !> Of the largest value nearby, to which rounding errors are proportional.
+    !> A gap is measured against the largest value nearby, to which rounding is proportional.
     real(c_double) :: relative
-    !> The share of values that may be further off, since rounding can tip a discrete choice.
-    real(c_double) :: strays
+    !> This fraction of the values may be further off, since rounding can tip a discrete choice.
+    real(c_double) :: outliers
   end type tolerance
 
   !> Near 1e-19 the limiter's products underflow, and rounding decides whether they do.
   real(c_double), parameter :: negligible = 1e-18_c_double
 
   type :: difference
-    integer(c_int64_t) :: values = 0, different = 0, strays = 0, not_finite = 0
+    integer(c_int64_t) :: values = 0, different = 0, outliers = 0, not_finite = 0
     real(c_double) :: largest = 0
   end type difference
 
@@ -37,7 +37,7 @@ contains
     bits = transfer(number, 0_c_int32_t)
   end function bits
 
-  !> Adds to d. Only the columns from first to last count.
+  !> The differences are added to d. Only the columns from first to last count.
   subroutine compare(extent, ours, camx, first, last, allowed, d)
     integer, intent(in) :: extent(4), first(2), last(2)
     real(c_float), intent(in) :: ours(extent(1), extent(2), extent(3), extent(4)), &
@@ -88,7 +88,7 @@ contains
                    abs(camx(i, j, within(k + n, 3))))
     end do
     d%largest = max(d%largest, gap/nearby)
-    if (gap > allowed%relative*nearby) d%strays = d%strays + 1
+    if (gap > allowed%relative*nearby) d%outliers = d%outliers + 1
 
   contains
 
@@ -104,7 +104,7 @@ contains
     type(tolerance), intent(in) :: allowed
 
     outcome_of = merge(same_bits, only_rounding, d%different == 0)
-    if (d%not_finite > 0 .or. d%strays > allowed%strays*d%values) outcome_of = really_different
+    if (d%not_finite > 0 .or. d%outliers > allowed%outliers*d%values) outcome_of = really_different
   end function outcome_of
 
   function described(d) result(text)
@@ -113,7 +113,7 @@ contains
 
     text = text_of(d%different)//" of "//text_of(d%values)//" values differ"
     if (d%different > 0) text = trim(text)//", by at most a relative "//text_of(d%largest, "es9.2")
-    if (d%strays > 0) text = trim(text)//", "//text_of(d%strays)//" beyond the tolerance"
+    if (d%outliers > 0) text = trim(text)//", "//text_of(d%outliers)//" beyond the tolerance"
     if (d%not_finite > 0) text = trim(text)//", "//text_of(d%not_finite)//" not finite"
   end function described
 end module hadvppm_camx_compare

@@ -1,23 +1,28 @@
 !> The line solver, which CAMx also calls outside xyadvec, and in sweeps that it keeps.
 module hadvppm_camx_lines
-  use, intrinsic :: iso_c_binding, only: c_float, c_int, c_int32_t
+  use, intrinsic :: iso_c_binding, only: c_double, c_float, c_int, c_int32_t, c_null_ptr
   use hadvppm_raw, only: c_line, hadvppm_ok
-  use hadvppm_camx_compare, only: compare, described, difference, outcome_of
+  use hadvppm_camx_compare, only: compare, described, difference, outcome_of, tolerance
   use hadvppm_camx_log, only: say
-  use hadvppm_camx_verdicts, only: checks_needed, in_use, lines, needs_check, parts, passes
+  use hadvppm_camx_stages, only: call_series, checks_needed, in_use, needs_check, &
+    note_unchecked_call, record_check, series_of, stage_named, stage_record
   implicit none
   private
   public :: hadvppm_camx_line, hadvppm_camx_check_line, begin_sweeps, keep_sweeps, end_sweeps, &
-    judge_lines, library_did_lines
+    judge_last_lines
 
+  type(tolerance), parameter :: allowed = tolerance(3e-6_c_double, 0.0_c_double)
   integer, parameter :: camx = 0, both = 1, library = 2
 
   !> Threads read this. It changes only between their parallel regions.
   integer, save :: solved_by = camx
-  logical, save :: library_did_lines = .false., library_did_lines_now = .false.
-  !> Since judge_lines.
+  ! These describe the lines that have been solved since the last verdict.
+  logical, save :: library_did_lines = .false.
   type(difference), save :: found
-  integer, save :: passed_outside_sweeps = 0
+
+  type(stage_record), pointer, save :: stage => null()
+  !> A check covers all lines of one call of xyadvec, or all between two calls.
+  type(call_series), pointer, save :: in_sweeps => null(), outside => null()
 
 contains
 
@@ -32,7 +37,7 @@ contains
     if (solved_by == library) then
       status = c_line(n, dt, cell_size, conc, wind, inv_area, face_area, flux)
       hadvppm_camx_line = status == hadvppm_ok
-      if (.not. library_did_lines_now) library_did_lines_now = .true.
+      if (.not. library_did_lines) library_did_lines = .true.
     else if (solved_by == both) then
       kept(:, 1) = conc
       kept(:, 2) = 0
@@ -52,41 +57,51 @@ contains
     kept(:n - 1, 4) = flux
     kept(n, 4) = 0
     !$omp critical (hadvppm_camx_found)
-    call compare([n, 2, 1, 1], kept(:, 1:2), kept(:, 3:4), [1, 1], [n, 2], parts(lines)%allowed, &
-                 found)
+    call compare([n, 2, 1, 1], kept(:, 1:2), kept(:, 3:4), [1, 1], [n, 2], allowed, found)
     !$omp end critical (hadvppm_camx_found)
   end subroutine hadvppm_camx_check_line
 
-  !> Gives the verdict on the lines that have been compared since the last one, if any.
-  subroutine judge_lines(place, passed)
+  !> Gives the verdict on the lines that have been solved since the last one.
+  subroutine judge_lines(series, place)
+    type(call_series), intent(inout) :: series
     character(*), intent(in) :: place
-    logical, intent(out), optional :: passed
-    logical :: fine
-
-    fine = found%values > 0
-    if (fine) then
-      call say("single lines "//place//": "//described(found))
-      fine = passes(parts(lines), outcome_of(found, parts(lines)%allowed), found%largest)
-    end if
-    if (present(passed)) passed = fine
-    found = difference()
-    library_did_lines = library_did_lines .or. library_did_lines_now
-    library_did_lines_now = .false.
-  end subroutine judge_lines
-
-  integer function solver_after(checks_passed)
-    integer, intent(in) :: checks_passed
-
-    solver_after = merge(both, library, needs_check(parts(lines), checks_passed))
-    if (.not. in_use(parts(lines))) solver_after = camx
-  end function solver_after
-
-  !> A check of the sweeps must meet CAMx's own solver.
-  subroutine begin_sweeps()
     logical :: passed
 
-    call judge_lines("outside xyadvec", passed)
-    if (passed) passed_outside_sweeps = passed_outside_sweeps + 1
+    if (found%values > 0) then
+      call say("single lines "//place//": "//described(found))
+      passed = record_check(stage, series, outcome_of(found, allowed), found%largest)
+    end if
+    if (library_did_lines) then
+      stage%back_ends = "the library on CPU"
+      call note_unchecked_call(series)
+    end if
+    found = difference()
+    library_did_lines = .false.
+  end subroutine judge_lines
+
+  subroutine judge_last_lines()
+    if (associated(stage)) call judge_lines(outside, "outside xyadvec")
+  end subroutine judge_last_lines
+
+  integer function solver_for(series)
+    type(call_series), intent(in) :: series
+
+    solver_for = merge(both, library, needs_check(stage, series))
+    if (.not. in_use(stage)) solver_for = camx
+  end function solver_for
+
+  !> A check of the sweeps must meet CAMx's own solver. The lines keep the sweeps' time.
+  subroutine begin_sweeps(sweeps)
+    type(call_series), intent(in) :: sweeps
+
+    if (.not. associated(stage)) then
+      stage => stage_named("line solver")
+      in_sweeps => series_of(stage, 0, c_null_ptr)
+      outside => series_of(stage, 0, c_null_ptr)
+    end if
+    call judge_last_lines()
+    in_sweeps%clock = sweeps%clock
+    outside%clock = sweeps%clock
     solved_by = camx
   end subroutine begin_sweeps
 
@@ -95,9 +110,11 @@ contains
   subroutine keep_sweeps(steps_before)
     integer, intent(in) :: steps_before
 
-    solved_by = solver_after(steps_before)
-    if (steps_before == checks_needed - 1 .and. solver_after(checks_needed) == library .and. &
-        solved_by == both) solved_by = camx
+    in_sweeps%checks_passed = steps_before
+    solved_by = solver_for(in_sweeps)
+    if (steps_before == checks_needed - 1 .and. solved_by == both .and. stage%mode /= "verify") then
+      solved_by = camx
+    end if
   end subroutine keep_sweeps
 
   !> Says what, besides CAMx's own code, ran in them: "", "+check" or "+lines".
@@ -106,8 +123,8 @@ contains
 
     besides = ""
     if (found%values > 0) besides = "+check"
-    if (library_did_lines_now) besides = "+lines"
-    call judge_lines("in xyadvec")
-    solved_by = solver_after(passed_outside_sweeps)
+    if (library_did_lines) besides = "+lines"
+    call judge_lines(in_sweeps, "in xyadvec")
+    solved_by = solver_for(outside)
   end function end_sweeps
 end module hadvppm_camx_lines

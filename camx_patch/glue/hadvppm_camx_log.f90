@@ -40,7 +40,7 @@ contains
     if (on_screen) call put(output_unit, text)
   end subroutine say
 
-  !> In the log and on the screen, which all ranks share.
+  !> Writes to the log, and to the screen, which all ranks share.
   subroutine announce(text)
     character(*), intent(in) :: text
 
@@ -56,7 +56,7 @@ contains
     stop 1
   end subroutine stop_run
 
-  !> As the routine would have.
+  !> Writes the line that the replaced routine would have.
   subroutine log_progress(work)
     character(*), intent(in) :: work
 
@@ -78,7 +78,7 @@ contains
     padded_real = adjustl(padded_real)
   end function padded_real
 
-  ! Not of deferred length: gfortran leaks such results, or empties them under -fno-automatic.
+  ! gfortran leaks results of deferred length, or empties them under -fno-automatic.
   function text_of_integer(number) result(text)
     integer(c_int32_t), intent(in) :: number
     character(len_trim(padded_count(int(number, c_int64_t)))) :: text
@@ -101,7 +101,7 @@ contains
     text = padded_real(number, descriptor)
   end function text_of_real
 
-  !> An environment variable; blank if it is not set.
+  !> Returns an environment variable, which is blank if it is not set.
   function setting(name) result(text)
     character(*), intent(in) :: name
     character(4096) :: text
@@ -109,7 +109,7 @@ contains
     call get_environment_variable(name, text)
   end function setting
 
-  !> One that holds a name: in lower case, without the blanks, tabs or line end around it.
+  !> Returns a setting in lower case, without the blanks, tabs or line end around it.
   function named_setting(name) result(text)
     character(*), intent(in) :: name
     character(4096) :: text

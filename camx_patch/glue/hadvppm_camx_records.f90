@@ -3,17 +3,19 @@
 module hadvppm_camx_records
   use, intrinsic :: iso_c_binding, only: c_associated, c_char, c_double, c_float, c_int, c_loc, &
     c_long, c_null_char, c_null_ptr, c_ptr
-  use hadvppm_raw, only: c_last_error, c_step_file, c_step_file_write, from_c, hadvppm_ok, &
-    hadvppm_timings
-  use hadvppm_camx_call, only: cells, columns
-  use hadvppm_camx_check, only: copy_values, mass_address
+  use hadvppm_raw, only: c_last_error, c_step_file, c_step_file_write, from_c, &
+    hadvppm_horizontal_advection, hadvppm_ok, hadvppm_timings
+  use hadvppm_camx_arguments, only: cells, columns
+  use hadvppm_camx_outputs, only: copy_values, mass_address
   use hadvppm_camx_log, only: rank, say, setting, text_of
   implicit none
   private
-  public :: begin_records, timing, record_timings, capturing, keep_inputs, capture, forget_inputs
+  public :: begin_records, record_timings, capturing, keep_inputs, capture, forget_inputs
 
   character(4096), save :: timings_path, capture_folder
-  logical, save :: timing = .false., capturing = .false., old_heading_logged = .false.
+  logical, save :: timing = .false., capturing = .false., heading_written = .false.
+  !> Its pointers are to CAMx's arrays, and the copies hold those that the step changes.
+  type(c_step_file), save :: step
   real(c_float), allocatable, target, save :: conc_before(:), deposited_before(:)
 
   interface
@@ -81,7 +83,7 @@ contains
     capturing = capture_folder /= ""
   end subroutine begin_records
 
-  !> The rest of the line at that place; blank if there is none.
+  !> Returns the rest of the line at that place, which is blank if there is none.
   function line_at(file, offset, whence) result(line)
     type(c_ptr), intent(in) :: file
     integer(c_long), intent(in) :: offset
@@ -93,12 +95,12 @@ contains
     if (.not. c_associated(fgets(line, int(len(line), c_int), file))) line = ""
   end function line_at
 
-  !> All ranks share the file, so each takes a lock to add to it. A file whose heading has no
-  !> column for the stage is one of horizontal steps, and stays so.
-  logical function appended(first_columns, stage, camx_seconds)
-    character(*), intent(in) :: first_columns, stage, camx_seconds
+  !> Says whether it could. All ranks share the file, so each takes a lock to add to it. A file
+  !> that begins with other columns gets the heading again before this run's rows.
+  logical function append_row(row) result(appended)
+    character(*), intent(in) :: row
     character(*), parameter :: heading = "step,grid,rank,species,backend,upload_s,kernels_s,"// &
-      "download_s,wall_s,bytes_uploaded,bytes_downloaded,stage,camx_s"
+      "download_s,wall_s,bytes_uploaded,bytes_downloaded,stage,camx_s,staging_s"
     integer(c_int), parameter :: lock_exclusive = 2, from_start = 0, from_end = 2
     character(300) :: first_line, last_letter
     type(c_ptr) :: file
@@ -112,17 +114,12 @@ contains
     first_line = ""
     if (last_letter /= "") first_line = line_at(file, 0_c_long, from_start)
     status = move_to(file, 0_c_long, from_end)
-    if (first_line == "") call put(heading)
     if (first_line /= "" .and. last_letter(1:1) /= new_line("a")) call put("")
-    if (first_line == "" .or. index(first_line, "stage") > 0) then
-      call put(first_columns//","//stage//","//camx_seconds)
-    else if (stage == "xyadvec") then
-      call put(first_columns)
-    else if (.not. old_heading_logged) then
-      old_heading_logged = .true.
-      call say(trim(timings_path)//" has no column for the stage, so it gets xyadvec's rows "// &
-               "only; name a new file to get all")
+    if (first_line == "" .or. .not. (heading_written .or. index(first_line, heading) > 0)) then
+      call put(heading)
     end if
+    heading_written = .true.
+    call put(row)
     appended = fclose(file) == 0
 
   contains
@@ -132,32 +129,33 @@ contains
 
       status = fputs(line//new_line("a")//c_null_char, file)
     end subroutine put
-  end function appended
+  end function append_row
 
-  subroutine record_timings(stage, grid, step, fields, backend, t, camx_seconds)
+  subroutine record_timings(stage, grid, number, fields, backend, t, camx_seconds)
     character(*), intent(in) :: stage, backend
-    integer, intent(in) :: grid, step, fields
+    integer, intent(in) :: grid, number, fields
     type(hadvppm_timings), intent(in) :: t
     real(c_double), intent(in), optional :: camx_seconds
     character(300) :: row
-    character(12) :: times(5)
+    character(12) :: times(6)
     integer :: n
 
     if (.not. timing) return
-    write (times, "(es12.5)") t%upload, t%kernels, t%download, t%wall
-    times(5) = ""
-    if (present(camx_seconds)) write (times(5), "(es12.5)") camx_seconds
-    write (row, '(4(i0, ","), a, 4(",", a), 2(",", i0))') step, grid, rank, fields, backend, &
-      (times(n)(2:), n=1, 4), t%bytes_uploaded, t%bytes_downloaded
-    timing = appended(trim(row), stage, trim(times(5)(2:)))
+    write (times, "(es12.5)") t%upload, t%kernels, t%download, t%wall, t%staging
+    times(6) = ""
+    if (present(camx_seconds)) write (times(6), "(es12.5)") camx_seconds
+    write (row, '(4(i0, ","), a, 4(",", a), 2(",", i0), 3(",", a))') number, grid, rank, fields, &
+      backend, (times(n)(2:), n=1, 4), t%bytes_uploaded, t%bytes_downloaded, stage, &
+      trim(times(6)(2:)), times(5)(2:)
+    timing = append_row(trim(row))
     if (timing) return
     call say("cannot write "//trim(timings_path)//", so no more timings are recorded")
   end subroutine record_timings
 
-  !> Of the step's inputs, it changes only these two.
-  subroutine keep_inputs(step)
-    type(c_step_file), intent(in) :: step
+  subroutine keep_inputs(inputs)
+    type(c_step_file), intent(in) :: inputs
 
+    step = inputs
     capturing = copy_values(step%conc, cells()*step%species, conc_before)
     if (capturing .and. step%deposition_planes > 0) then
       capturing = copy_values(step%deposited, columns()*step%deposition_planes, deposited_before)
@@ -170,9 +168,8 @@ contains
     if (allocated(deposited_before)) deallocate (deposited_before)
   end subroutine forget_inputs
 
-  !> step points at CAMx's arrays, which hold its own results if with_results.
-  subroutine capture(step, stage, grid, number, with_results)
-    type(c_step_file), intent(in) :: step
+  !> Writes the inputs that were kept. With results, CAMx's arrays hold those of its own code.
+  subroutine capture(stage, grid, number, with_results)
     character(*), intent(in) :: stage
     integer, intent(in) :: grid, number
     logical, intent(in) :: with_results
@@ -194,7 +191,7 @@ contains
     end if
     path = trim(capture_folder)//"/grid"//text_of(grid)//"-rank"//text_of(rank)//"-step"// &
            text_of(number)
-    if (stage /= "xyadvec") path = trim(path)//"-"//stage
+    if (step%stage /= hadvppm_horizontal_advection) path = trim(path)//"-"//stage
     path = trim(path)//".step"
     if (mkdir(trim(capture_folder)//c_null_char, everyone) == 0) call say("made "//capture_folder)
     capturing = c_step_file_write(trim(path)//c_null_char, file) == hadvppm_ok

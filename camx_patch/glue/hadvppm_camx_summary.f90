@@ -1,158 +1,143 @@
-!> Who did each call and how long it took, and the summary of that at the end of the run.
+!> The table that ends a run: who did each stage, what its checks found, and what was gained.
 module hadvppm_camx_summary
-  use, intrinsic :: iso_c_binding, only: c_associated, c_double, c_null_ptr, c_ptr
+  use, intrinsic :: iso_c_binding, only: c_associated, c_double
   use hadvppm_raw, only: c_backend_reason, c_version, from_c
+  use hadvppm_camx_compare, only: only_rounding, same_bits
+  use hadvppm_camx_compiler, only: describe_compiler
   use hadvppm_camx_grids, only: grid_state, grids
-  use hadvppm_camx_lines, only: judge_lines, library_did_lines
-  use hadvppm_camx_log, only: log_unit, rank, say, text_of
-  use hadvppm_camx_verdicts, only: diffus, in_use, lines, parts, verdict, xyadvec
+  use hadvppm_camx_lines, only: judge_last_lines
+  use hadvppm_camx_log, only: log_unit, rank, say, seconds, text_of
+  use hadvppm_camx_stages, only: call_series, doubt_text, stage_record, stages
   implicit none
   private
-  public :: series, series_of, accounts, add_once, hadvppm_camx_summarise
+  public :: hadvppm_camx_start_clock, hadvppm_camx_summarise
 
-  !> The calls of one stage on one array of one grid. They are alike, so one speaks for the next.
-  type :: series
-    integer :: stage = 0, grid = 0
-    type(c_ptr) :: conc = c_null_ptr
-    integer :: checks_passed = 0, left_to_camx = 0
-    !> Calls in which CAMx's own code ran as in stock, and its time in them.
-    integer :: stock_calls = 0
-    real(c_double) :: stock_seconds = 0
-    !> The other calls, and the time of all.
-    integer :: other_calls = 0
-    real(c_double) :: seconds = 0
-    type(series), pointer :: next => null()
-  end type series
+  !> With "hadvppm: " before it, a line has at most 100 columns.
+  integer, parameter :: width = 91
+  character(*), parameter :: row_format = "(a12, a8, 2a9, 2a11, 2x, a)"
 
-  type :: account
-    integer :: by_library = 0, checked = 0, by_camx = 0, with_library_lines = 0
-    character(300) :: back_ends = ""
-    character(900) :: reasons_for_camx = ""
-  end type account
+  !> The saving is what stock would have taken, less all time that was spent, checks included. It
+  !> is known only if stock was timed in every series of calls.
+  type :: totals
+    integer :: calls = 0
+    real(c_double) :: spent = 0, saved = 0
+    logical :: saving_is_known = .true.
+  end type totals
 
-  type(series), pointer, save :: all_series => null()
-  type(account), save :: accounts(xyadvec:diffus)
+  real(c_double), save :: run_began
 
 contains
 
-  function series_of(stage, grid, conc) result(s)
-    integer, intent(in) :: stage, grid
-    type(c_ptr), intent(in) :: conc
-    type(series), pointer :: s
+  subroutine hadvppm_camx_start_clock()
+    run_began = seconds()
+  end subroutine hadvppm_camx_start_clock
 
-    s => all_series
+  subroutine add_totals(stage, t)
+    type(stage_record), intent(in) :: stage
+    type(totals), intent(inout) :: t
+    type(call_series), pointer :: s
+
+    s => stage%series
     do while (associated(s))
-      if (s%stage == stage .and. s%grid == grid .and. c_associated(s%conc, conc)) return
+      t%calls = t%calls + s%calls
+      t%spent = t%spent + s%seconds
+      t%saved = t%saved + s%stock_seconds/max(s%stock_calls, 1)*s%calls - s%seconds
+      if (s%calls > 0 .and. s%stock_calls == 0) t%saving_is_known = .false.
       s => s%next
     end do
-    allocate (s)
-    s%stage = stage
-    s%grid = grid
-    s%conc = conc
-    s%next => all_series
-    all_series => s
-  end function series_of
+  end subroutine add_totals
 
-  subroutine add_once(list, item)
-    character(*), intent(inout) :: list
-    character(*), intent(in) :: item
+  function verdict(stage) result(text)
+    type(stage_record), intent(in) :: stage
+    character(40) :: text
 
-    if (list == "") list = item
-    if (index(list, trim(item)) == 0) list = trim(list)//", and "//item
-  end subroutine add_once
-
-  !> The saving is what stock would have taken for the other calls, less all time that was not
-  !> stock's, checks included. It is known only if stock was timed in every series.
-  subroutine add_times(stage, spent, saved, known)
-    integer, intent(in) :: stage
-    real(c_double), intent(inout) :: spent, saved
-    logical, intent(inout) :: known
-    type(series), pointer :: s
-
-    s => all_series
-    do while (associated(s))
-      if (s%stage == stage) then
-        spent = spent + s%seconds
-        known = known .and. s%stock_calls > 0
-        saved = saved - s%seconds + &
-                s%stock_seconds/max(s%stock_calls, 1)*(s%stock_calls + s%other_calls)
-      end if
-      s => s%next
-    end do
-  end subroutine add_times
-
-  function times(first_stage, last_stage) result(text)
-    integer, intent(in) :: first_stage, last_stage
-    character(100) :: text
-    real(c_double) :: spent, saved
-    logical :: known, used
-    integer :: stage
-
-    spent = 0
-    saved = 0
-    known = .true.
-    used = .false.
-    do stage = first_stage, last_stage
-      call add_times(stage, spent, saved, known)
-      used = used .or. accounts(stage)%back_ends /= "" .or. accounts(stage)%with_library_lines > 0
-    end do
-    text = text_of(spent, "f16.3")//" s"
-    if (.not. used) return
-    if (known) then
-      text = trim(text)//", about "//text_of(abs(saved), "f16.3")//" s "// &
-             trim(merge("saved", "lost ", saved >= 0))
+    if (stage%checks == 0) then
+      text = "none"
+    else if (stage%failures > 0) then
+      text = text_of(stage%failures)//" of "//text_of(stage%checks)//" FAILED"
+    else if (stage%worst == same_bits) then
+      text = text_of(stage%checks)//" passed, same bits"
     else
-      text = trim(text)//", saving unknown without a check"
+      text = text_of(stage%checks)//" passed, to "//text_of(stage%largest_gap, "es8.1")
     end if
-  end function times
+  end function verdict
 
-  function of_stage(stage) result(text)
-    integer, intent(in) :: stage
-    character(1800) :: text
-    integer :: calls
+  subroutine put_row(stage, t)
+    type(stage_record), intent(in) :: stage
+    type(totals), intent(in) :: t
+    character(width + 20) :: row
+    character(11) :: saved
 
-    associate (a => accounts(stage), p => parts(stage))
-      calls = a%by_library + a%checked + a%by_camx
-      if (calls == 0) then
-        text = "left to CAMx, because it is not patched; hadvppm-patch-camx says why"
-        return
-      end if
-      text = trim(times(stage, stage))//"; mode "//trim(p%mode)//"; of "//text_of(calls)//" calls"
-      if (a%by_library > 0) text = trim(text)//", the library did "//text_of(a%by_library)
-      if (a%checked > 0) text = trim(text)//", both did "//text_of(a%checked)
-      if (a%back_ends /= "") text = trim(text)//" ("//trim(a%back_ends)//")"
-      if (a%by_camx > 0) then
-        text = trim(text)//", CAMx did "//text_of(a%by_camx)
-        if (a%with_library_lines > 0) then
-          text = trim(text)//" ("//text_of(a%with_library_lines)//" with the library's line solver)"
-        end if
-        text = trim(text)//" because "//a%reasons_for_camx
-      end if
-      if (a%by_library + a%checked > 0) text = trim(text)//"; "//verdict(p)
-    end associate
-  end function of_stage
-
-  function of_lines() result(text)
-    character(600) :: text
-
-    if (library_did_lines) then
-      text = "the library, on the CPU"
-      if (.not. in_use(parts(lines))) text = trim(text)//", until "//parts(lines)%why_not
+    saved = "unknown"
+    if (t%saving_is_known) saved = text_of(t%saved, "f11.3")
+    if (t%calls == 0) then
+      write (row, row_format) stage%name, stage%mode//" ", "-", "-", "-", "-", trim(verdict(stage))
     else
-      text = "CAMx"
-      if (.not. in_use(parts(lines))) text = trim(text)//", because "//parts(lines)%why_not
+      write (row, row_format) stage%name, stage%mode//" ", text_of(stage%by_library), &
+        text_of(t%calls - stage%by_library), text_of(t%spent, "f11.3"), trim(saved), &
+        trim(verdict(stage))
     end if
-    if (library_did_lines .or. parts(lines)%checks > 0) then
-      text = trim(text)//"; "//verdict(parts(lines))
+    call put(row)
+  end subroutine put_row
+
+  subroutine put_notes(stage)
+    type(stage_record), intent(in) :: stage
+    character(len_trim(stage%name)) :: name
+
+    name = stage%name
+    if (stage%back_ends /= "") call put(name//" ran with "//trim(stage%back_ends)//".")
+    if (stage%accepted_digest /= "") then
+      call put(name//" is unknown code, which was accepted by its digest, "// &
+               stage%accepted_digest//".")
     end if
-  end function of_lines
+    if (stage%fallback_reasons /= "") then
+      call put(name//" left calls to CAMx, because "//trim(stage%fallback_reasons)//".")
+    else if (stage%why_not /= "") then
+      call put(name//" stays with CAMx, because "//trim(stage%why_not)//".")
+    end if
+    if (stage%failures > 0 .and. stage%worst == only_rounding) then
+      call put(name//" differed only by rounding, at most a relative "// &
+               text_of(stage%largest_gap, "es8.1")//", which HADVPPM_CAMX=close accepts.")
+    else if (stage%failures > 0) then
+      call put(name//" differed by more than rounding.")
+    end if
+    if (doubt_text(stage) /= "") call put(doubt_text(stage))
+  end subroutine put_notes
+
+  subroutine put_choices_of_backend()
+    type(grid_state), pointer :: grid
+    character(600) :: reason
+
+    grid => grids
+    do while (associated(grid))
+      reason = ""
+      if (c_associated(grid%solvers(1))) reason = from_c(c_backend_reason(grid%solvers(1)))
+      if (reason /= "") call put("On grid "//text_of(grid%number)//", "//trim(reason)//".")
+      grid => grid%next
+    end do
+  end subroutine put_choices_of_backend
+
+  subroutine put_gain(t)
+    type(totals), intent(in) :: t
+    real(c_double) :: run
+
+    run = seconds() - run_began
+    if (t%saving_is_known) then
+      call put("The run took "//text_of(run, "f16.2")//" s. Stock would take about "// &
+               text_of(run + t%saved, "f16.2")//" s, a gain of "// &
+               text_of((run + t%saved)/max(run, tiny(run)), "f16.2")//"x.")
+    else
+      call put("The run took "//text_of(run, "f16.2")//" s. Without checks, its gain is unknown.")
+    end if
+  end subroutine put_gain
 
   !> As for CAMx's own progress, the screen hears from the first rank that does transport.
   subroutine hadvppm_camx_summarise(unit, own_rank)
     integer, intent(in) :: unit, own_rank
-    type(grid_state), pointer :: grid
-    character(600) :: reason
-    integer :: stage
+    character(300) :: compiler
+    character(4096) :: flags
+    type(totals) :: own, all_stages
+    integer :: n
 
     log_unit = unit
     rank = own_rank
@@ -160,26 +145,36 @@ contains
       call say("summary: this process did no transport. Under MPI, see the other ranks' logs")
       return
     end if
-    call judge_lines("outside xyadvec")
+    call judge_last_lines()
+    call describe_compiler(compiler, flags)
+    if (compiler /= "") call say("compiler: "//compiler)
+    if (flags /= "") call say("flags: "//flags)
     if (rank == 0) call put("summary, version "//from_c(c_version()))
     if (rank /= 0) call put("summary of rank "//text_of(rank)//", version "//from_c(c_version()))
-    do stage = xyadvec, diffus
-      call put("  "//trim(parts(stage)%name)//": "//of_stage(stage))
+    call put("                       calls done by             seconds")
+    call put("stage       mode      library     CAMx      spent      saved  checks against CAMx")
+    do n = 1, size(stages)
+      own = totals()
+      call add_totals(stages(n), own)
+      call add_totals(stages(n), all_stages)
+      call put_row(stages(n), own)
     end do
-    call put("  in all: "//times(xyadvec, diffus))
-    if (library_did_lines .or. parts(lines)%checks > 0) call put("  single lines: "//of_lines())
-    grid => grids
-    do while (associated(grid))
-      reason = ""
-      if (c_associated(grid%solver)) reason = from_c(c_backend_reason(grid%solver))
-      if (reason /= "") call put("  back end of grid "//text_of(grid%number)//": "//reason)
-      grid => grid%next
+    do n = 1, size(stages)
+      call put_notes(stages(n))
     end do
+    call put_choices_of_backend()
+    call put_gain(all_stages)
   end subroutine hadvppm_camx_summarise
 
-  subroutine put(line)
-    character(*), intent(in) :: line
+  !> A long text is broken between words, and its later lines are indented.
+  recursive subroutine put(text)
+    character(*), intent(in) :: text
+    integer :: last
 
-    call say(line, on_screen=rank <= 1)
+    last = len_trim(text)
+    if (last > width) last = index(text(:width + 1), " ", back=.true.) - 1
+    if (last < 3) last = min(len_trim(text), width)
+    call say(text(:last), on_screen=rank <= 1)
+    if (text(last + 1:) /= "") call put("  "//adjustl(text(last + 1:)))
   end subroutine put
 end module hadvppm_camx_summary

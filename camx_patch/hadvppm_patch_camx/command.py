@@ -5,11 +5,11 @@ import os
 import signal
 from contextlib import suppress
 from pathlib import Path
-from typing import Iterable, List
+from typing import Iterable
 
 from .changes import Change, HalfDone, apply_all, as_diff
 from .makefiles import find_makefiles
-from .plan import Installation, plan_patch, plan_revert
+from .plan import Installation, plan_patch, plan_revert, require_current
 from .text import Refusal
 
 PROGRAM = "hadvppm-patch-camx"
@@ -25,9 +25,11 @@ def parse_arguments(version: str) -> argparse.Namespace:
     )
     parser.add_argument("tree", metavar="CAMX_DIR", type=Path, help="the folder with the Makefile")
     parser.add_argument("--dry-run", action="store_true", help="print the diff; change nothing")
-    parser.add_argument("--revert", action="store_true", help="take hadvppm out again")
+    task = parser.add_mutually_exclusive_group()
+    task.add_argument("--revert", action="store_true", help="take hadvppm out again")
+    task.add_argument("--check", action="store_true", help="fail if it must be patched again")
     for option, metavar, purpose in [
-        ("--accept-solver", "DIGEST", "patch an altered routine with this digest"),
+        ("--accept-solver", "DIGEST", "replace the unknown stage with this digest"),
         ("--makefile", "NAME", "patch this makefile in CAMX_DIR too, whatever its name"),
     ]:
         parser.add_argument(
@@ -56,12 +58,15 @@ def describe(change: Change, tree: Path) -> str:
 def run(given: argparse.Namespace, installed: Installation) -> None:
     tree = given.tree.resolve()
     makefiles = find_makefiles(tree, given.makefile)
-    notes: List[str] = []
+    if given.check:
+        for makefile in makefiles.named or makefiles.required + makefiles.optional:
+            require_current(tree, makefile, installed)
+        return
     if given.revert:
-        changes = plan_revert(tree, makefiles)
+        changes, notes, advice = plan_revert(tree, makefiles)
     else:
         accepted = [digest.strip().lower() for digest in given.accept_solver]
-        changes = plan_patch(tree, makefiles, installed, accepted, notes)
+        changes, notes, advice = plan_patch(tree, makefiles, installed, accepted)
     if given.dry_run:
         write(OUTPUT, (as_diff(change, tree) for change in changes))
     else:
@@ -70,7 +75,7 @@ def run(given: argparse.Namespace, installed: Installation) -> None:
         apply_all(changes)
         state = "not patched" if given.revert else "patched already"
         last = "Now rebuild CAMx as usual." if changes else f"Nothing to do: the tree is {state}."
-        say(OUTPUT, *(describe(change, tree) for change in changes), last)
+        say(OUTPUT, *(describe(change, tree) for change in changes), *dict.fromkeys(advice), last)
     say(ERRORS, *(f"note: {note}" for note in dict.fromkeys(notes)))
 
 

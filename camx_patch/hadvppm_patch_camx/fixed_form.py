@@ -1,18 +1,25 @@
 """Reads fixed-form Fortran as statements, with lines of any length."""
 
 import re
+from itertools import takewhile
 from pathlib import Path
-from typing import List, NamedTuple, Set
+from typing import List, NamedTuple, Set, Tuple
 
-from .text import BYTE_ORDER_MARK, Refusal, digest, split_lines, squeeze
+from .text import BYTE_ORDER_MARK, Refusal, split_lines, squeeze
 
 CODE = re.compile(r"""(?:[^!'"]|'[^']*'?|"[^"]*"?)*""")
 TABBED = re.compile(r"([ 0-9]{0,5})\t([1-9]?)(.*)", re.DOTALL)
+CONDITIONAL = re.compile(r"[cC*!]\$(?=[ 0-9]{3}|[ 0-9]*\t)")  # OpenMP compiles such a line
+DECLARATION = re.compile(
+    r"\$?(use|include|implicit|parameter\(|real|integer|logical|double|character|complex|type\("
+    r"|dimension|allocatable|common|equivalence|namelist|save|data|external|intrinsic|#)"
+    r"([^=]*$|.*::|.*\)$)"
+)
 
 
 class Statement(NamedTuple):
     label: str
-    code: str  # in lower case, without spaces or comments
+    code: str  # in lower case, without spaces or comments; `$` marks what only OpenMP compiles
     first: int  # the index of its first line
     end: int  # and of the line after its last
 
@@ -27,6 +34,15 @@ class Routine(NamedTuple):
     def names(self) -> Set[str]:
         return {name for s in self.statements for name in re.findall(r"[a-z]\w*", s.code)}
 
+    def declarations(self) -> List[Statement]:
+        return list(takewhile(lambda s: DECLARATION.match(s.code), self.statements[1:]))
+
+    def actions(self) -> List[Statement]:
+        return self.statements[1 + len(self.declarations()) :]
+
+    def calls(self, name: str) -> bool:
+        return any(f"call{name}(" in statement.code for statement in self.statements)
+
 
 def is_comment(line: str) -> bool:
     before_mark = len(line) - len(line.lstrip(" \t"))
@@ -37,13 +53,16 @@ def is_comment(line: str) -> bool:
 def read_statements(text: str) -> List[Statement]:
     statements: List[Statement] = []
     for index, line in enumerate(split_lines(text.replace(BYTE_ORDER_MARK, "", 1))):
+        sentinel = "$" if CONDITIONAL.match(line) else ""
+        if sentinel:
+            line = "  " + line[2:]
         if is_comment(line):
             continue
         tabbed = TABBED.match(line)
         label, mark, rest = tabbed.groups() if tabbed else (line[:5], line[5:6], line[6:])
         if line.startswith("#"):
             label, mark, rest = "", "", line
-        code = squeeze(CODE.findall(rest)[0])
+        code = sentinel + squeeze(CODE.findall(rest)[0])
         if squeeze(mark) not in ("", "0") and statements:
             last = statements[-1]
             statements[-1] = last._replace(code=last.code + code, end=index + 1)
@@ -67,5 +86,26 @@ def find_routine(text: str, name: str, path: Path) -> Routine:
     raise Refusal(f"{path} does not hold {name} in fixed form; restore CAMx's own file")
 
 
-def digest_of(statements: List[Statement]) -> str:
-    return digest(";".join(s.label + ":" + s.code for s in statements))
+def split_outside_brackets(code: str, separator: str) -> List[str]:
+    pieces: List[str] = []
+    for piece in code.split(separator):
+        if pieces and pieces[-1].count("(") > pieces[-1].count(")"):
+            pieces[-1] += separator + piece
+        else:
+            pieces.append(piece)
+    return pieces
+
+
+def split_bracket(code: str) -> Tuple[str, str]:
+    """Returns what the opening bracket holds, and what follows it."""
+    depth = 0
+    for index, letter in enumerate(code if code.startswith("(") else ""):
+        depth += (letter == "(") - (letter == ")")
+        if depth == 0:
+            return code[1:index], code[index + 1 :]
+    return "", code
+
+
+def unbracketed(code: str) -> str:
+    inside, rest = split_bracket(code)
+    return unbracketed(inside) if inside and not rest else code

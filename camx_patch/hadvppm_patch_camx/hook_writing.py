@@ -1,22 +1,19 @@
 """What all hooks share: where they go in a routine, and how they are written."""
 
 import re
-from itertools import takewhile
 from typing import Dict, Iterable, List, Tuple
 
 from .fixed_form import Routine, Statement
 from .text import Refusal, split_lines, with_blocks
 
 Arguments = Dict[str, str]  # Fortran for components of the glue's hadvppm_arguments
+Fallbacks = Dict[str, str]  # each condition under which CAMx does the call, with the reason
 
-DECLARATION = re.compile(
-    r"(use|include|implicit|parameter\(|real|integer|logical|double|character|complex|type\("
-    r"|dimension|allocatable|common|equivalence|namelist|save|data|external|intrinsic|#)"
-    r"([^=]*$|.*::|.*\)$)"
-)
-# One that belongs to the action after it, as `c$omp parallel` does.
+# Such a directive belongs to the action after it, as `c$omp parallel` does.
 DIRECTIVE = re.compile(r"\s*[c*!](\$\w+|\w+\$)\s(?!\s*threadprivate)", re.IGNORECASE)
-GLUE_NAME = re.compile(r"\bhadvppm_(?:camx_\w+|arguments|call|reals|doubles|integers)\b")
+ARGUMENT_NAME = re.compile(r"\bhadvppm_(?:arguments|call|reals|doubles|integers|gases)\b")
+GLUE_NAME = re.compile(r"\bhadvppm_camx_\w+")
+PROCESS_ANALYSIS = {"lipr": "process analysis works inside them"}
 SENSITIVITY_NAMES = {"lddm", "lhddm", "lddmcalc", "nddmsp", "ptconc", "isaptr"}
 
 
@@ -30,14 +27,9 @@ def fixed_form(statement: str) -> List[str]:
     return lines
 
 
-def actions(routine: Routine) -> List[Statement]:
-    body = routine.statements[1:]
-    return body[len(list(takewhile(lambda s: DECLARATION.match(s.code), body))) :]
-
-
 def entry_line(routine: Routine) -> int:
     """The place for a new first action."""
-    first = actions(routine)[0]
+    first = routine.actions()[0]
     last_declaration = routine.statements[routine.statements.index(first) - 1]
     lines = split_lines(routine.text)
     between = range(last_declaration.end, first.first)
@@ -111,31 +103,35 @@ def setting_if(condition: str, arguments: Arguments) -> List[str]:
     return [f"if ({condition}) then", *settings, "end if"]
 
 
-def leaving_if(condition: str, reason: str) -> List[str]:
-    return setting_if(condition, {"left": f"'{reason}'"})
+def falling_back(fallbacks: Fallbacks) -> List[str]:
+    settings = (setting_if(c, {"fallback_reason": f"'{why}'"}) for c, why in fallbacks.items())
+    return [line for setting in settings for line in setting]
 
 
-def leaving_options(routine: Routine, reasons: Dict[str, str]) -> List[str]:
-    """For each of these switches that the routine has."""
-    switches = [switch for switch in reasons if switch in routine.names()]
-    return [line for switch in switches for line in leaving_if(switch, reasons[switch])]
+def applicable(routine: Routine, fallbacks: Fallbacks) -> Fallbacks:
+    """Keeps the conditions whose switches the routine has."""
+    names = routine.names()
+    return {c: why for c, why in fallbacks.items() if set(c.split(" .and. ")) <= names}
 
 
 def with_sensitivities(routine: Routine, **more: str) -> List[str]:
-    names = routine.names()
-    if not SENSITIVITY_NAMES | set(more.values()) <= names:
+    if not SENSITIVITY_NAMES | set(more.values()) <= routine.names():
         reason = "the patcher does not know these sensitivities"
-        return leaving_options(routine, {"lddm": reason, "lhddm": reason})
+        return falling_back(applicable(routine, {"lddm": reason, "lhddm": reason}))
     arguments = {"parameters": "nddmsp", **reals(sensitivities="ptconc(isaptr)", **more)}
     return setting_if("(lddm .or. lhddm) .and. lddmcalc(igrd)", arguments)
 
 
-def with_hooks(routine: Routine, hooks: Iterable[Tuple[int, List[str]]]) -> str:
-    """Each hook's statements go before the line with its index."""
+def with_hooks(routine: Routine, glue: str, hooks: Iterable[Tuple[int, List[str]]]) -> str:
+    """Each hook's statements go before the line with its index. They call hadvppm_camx_<glue>."""
     hooks = list(hooks)
-    used = sorted({name for _, hook in hooks for name in GLUE_NAME.findall(" ".join(hook))})
-    use = routine.statements[0].end, [f"use hadvppm_camx, only: {', '.join(used)}"]
+    written = " ".join(code for _, hook in hooks for code in hook)
+    uses = [
+        f"use hadvppm_camx_{module}, only: {', '.join(sorted(set(form.findall(written))))}"
+        for module, form in [("arguments", ARGUMENT_NAME), (glue, GLUE_NAME)]
+        if form.search(written)
+    ]
     blocks: Dict[int, List[str]] = {}
-    for index, hook in [use, *hooks]:
+    for index, hook in [(routine.statements[0].end, uses), *hooks]:
         blocks.setdefault(index, []).extend(line for code in hook for line in fixed_form(code))
     return with_blocks(routine.text, "!", blocks)

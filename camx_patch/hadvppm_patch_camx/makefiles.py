@@ -1,31 +1,25 @@
-"""Tells the makefiles that build CAMx from the backups and leftovers beside them."""
+"""Finds the makefiles that build CAMx."""
 
 import re
 from pathlib import Path
 from typing import List, NamedTuple
 
 from .rules import addressee, printable_name
-from .text import ENCODING, Refusal, is_marked, read_text, squeeze, without_blocks
+from .text import ENCODING, Refusal, is_marked
 
 READ_BY_MAKE = ["GNUmakefile", "makefile", "Makefile"]
-NAME = re.compile(r".*makefile([._-].*)?|.*\.ma?ke?", re.IGNORECASE)
+NAME = re.compile(r".*makefile.*|.*\.ma?ke?", re.IGNORECASE)
 SHIPPED_NAME = re.compile(r"makefile\.(openmpi|(pg_)?\d\dbit)", re.IGNORECASE)
-BACKUP_WORD = (
-    "bak|bk|bck|bkp|bkup|back|backup|old|older|ori|org|orig|original|sav|save|saved|prev|previous"
-    "|copy|before|pre|dist|stock|pristine|unpatched|broken|sample|template|tmp|temp"
-)
-TOOLS_WORD = "rej|patch|diff|tar|zip|txt|log|swp|dpkg|rpmnew|rpmsave"
-DATE_OR_NUMBER = r"[rv]?\d|\d*(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\d"
-LEFTOVER_WORD = re.compile(rf"({BACKUP_WORD}|{TOOLS_WORD}|{DATE_OR_NUMBER})\d*")
 LARGEST_MAKEFILE = 4_000_000  # bytes; CAMx's have under 40,000
 
 
 class Makefiles(NamedTuple):
     """Each stands once, however many links lead to it."""
 
-    required: List[Path]  # the one that make reads, and those that the user names
-    optional: List[Path]  # alternatives, such as Makefile.openMPI
-    leftovers: List[Path]
+    named: List[Path]  # by the user
+    required: List[Path]  # those, and the one that make reads
+    optional: List[Path]  # CAMx's alternatives, and those that the user named before
+    others: List[Path]
     marked: List[Path]  # those of any kind that we have written to
 
 
@@ -44,42 +38,25 @@ def lists_solver(text: str) -> bool:
     return bool(re.search(r"^[^#\n]*\bhadvppm\.o\b", text, re.IGNORECASE | re.MULTILINE))
 
 
-def is_leftover_name(name: str) -> bool:
-    if not NAME.fullmatch(name) or re.search(r"^\.|[~#]", name):
-        return True
-    words = re.split(r"[\W_]+", name.lower().replace("makefile", " "))
-    return any(map(LEFTOVER_WORD.fullmatch, words))
-
-
-def is_copy(path: Path, originals: List[Path]) -> bool:
-    def own_text(of: Path) -> str:
-        return squeeze(without_blocks(read_text(of), of))
-
-    try:
-        return not SHIPPED_NAME.fullmatch(path.name) and own_text(path) in map(own_text, originals)
-    except Refusal:
-        return False
-
-
 def was_patched(path: Path, text: str) -> bool:
-    """Not a copy of a patched makefile, nor an archive or a diff that holds one."""
+    """A copy of a patched makefile does not count, nor an archive or a diff that holds one."""
     is_plain = b"\0" not in path.read_bytes() and "\n# hadvppm-patch-camx: " in text
     if addressee(text) is None:
         return is_plain and bool(NAME.fullmatch(path.name))
     return is_plain and addressee(text) == printable_name(path)
 
 
-def find_makefiles(tree: Path, named: List[str]) -> Makefiles:
+def find_makefiles(tree: Path, names: List[str]) -> Makefiles:
     if not tree.is_dir():
         raise Refusal(f"{tree} is not a folder; name the top of a CAMx source tree")
     texts = {path: loose_text(path) for path in sorted(tree.iterdir())}
     listing = [path for path, text in texts.items() if lists_solver(text)]
-    usual = [tree / name for name in READ_BY_MAKE if tree / name in listing][:1]
-    for name in named:
+    usual = [(tree / name).resolve() for name in READ_BY_MAKE if tree / name in listing][:1]
+    for name in names:
         if not lists_solver(loose_text(tree / name)):
             raise Refusal(f"{tree / name} does not list hadvppm.o; name one of CAMx's makefiles")
-    required = usual + [tree / name for name in named]
-    found = Makefiles(list(dict.fromkeys(path.resolve() for path in required)), [], [], [])
+    named = [(tree / name).resolve() for name in names]
+    found = Makefiles(named, list(dict.fromkeys(usual + named)), [], [], [])
     for path in listing:
         real = path.resolve()
         if real in found.required + found.optional or (real.parent == tree and real != path):
@@ -87,11 +64,10 @@ def find_makefiles(tree: Path, named: List[str]) -> Makefiles:
         ours = real == path and was_patched(path, texts[path])
         if ours:
             found.marked.append(real)
-        asked_for = ours and addressee(texts[path]) is not None
-        if asked_for or not (is_leftover_name(path.name) or is_copy(path, usual)):
+        if SHIPPED_NAME.fullmatch(path.name) or (ours and addressee(texts[path])):
             found.optional.append(real)
-        elif "makefile" in path.name.lower() or NAME.fullmatch(path.name):
-            found.leftovers.append(path)
+        elif NAME.fullmatch(path.name):
+            found.others.append(path)
     if not found.required + found.optional + found.marked:
         raise Refusal(
             f"no makefile in {tree} lists hadvppm.o; name the top of a CAMx source tree, and add "

@@ -5,22 +5,29 @@ from pathlib import Path
 from typing import Dict, List, NamedTuple, Optional
 
 from .changes import Change
-from .hooks import GLUE, patch_routines
 from .listings import all_listings
 from .makefiles import Makefiles, loose_text
-from .rules import check_rules, compile_lines, link_lines, with_rules
+from .rules import accepted_in, check_lines, check_rules, compile_lines, link_lines, with_rules
 from .sources import Sources
-from .text import Refusal, is_marked, read_text, split_lines, unpatched, with_blocks
+from .stages import patch_stages
+from .text import Refusal, is_marked, read_text, unpatched, with_blocks
 
 Texts = Dict[Path, Optional[str]]  # what each file should hold; None for no file
 
 
 class Installation(NamedTuple):
     version: str
-    module_source: Path
+    patcher: Path
+    bindings: Path  # the source of the module hadvppm_raw
     glue_dir: Path
     library_dir: Path
     static_libraries: str
+
+
+class Plan(NamedTuple):
+    changes: List[Change]
+    notes: List[str]  # on what the patch lacks
+    advice: List[str]  # on faults of CAMx's own
 
 
 def changes_to(wanted: Texts) -> List[Change]:
@@ -31,6 +38,30 @@ def changes_to(wanted: Texts) -> List[Change]:
     return [change for change in changes if change.old != change.new]
 
 
+def changes_within(tree: Path, makefiles: Makefiles, wanted: Texts) -> List[Change]:
+    """Refuses to change a file outside the tree, since another tree may build from it.
+
+    The exception is a folder that a makefile names outright, if the user has named that makefile
+    or had it patched before. A link out of the tree is never followed.
+    """
+    named_folders = {
+        listing.folder.resolve()
+        for makefile in makefiles.named + makefiles.marked
+        for listing in all_listings(loose_text(makefile), tree)
+        if tree not in Path(os.path.normpath(listing.folder / listing.stem)).parents
+    }
+    changes = changes_to(wanted)
+    paths = [change.path for change in changes]
+    outside = [str(p) for p in paths if tree not in p.parents and p.parent not in named_folders]
+    if outside:
+        raise Refusal(
+            f"these lie outside {tree}, and a change could break another tree: "
+            f"{', '.join(outside)}. Where a symbolic link leads there, put a copy in the link's "
+            "place. Where the makefile names that folder, confirm it with --makefile NAME"
+        )
+    return changes
+
+
 def reverted(tree: Path, makefiles: Makefiles) -> Texts:
     """Goes by the marks alone, so it undoes the work of any version."""
     wanted: Texts = {path: unpatched(path) for path in makefiles.marked}
@@ -38,7 +69,8 @@ def reverted(tree: Path, makefiles: Makefiles) -> Texts:
         for listing in all_listings(loose_text(makefile), tree):
             paths = [listing.source()]
             if listing.stem.lower() == "hadvppm":
-                paths += sorted(listing.folder.resolve().glob("hadvppm_*.f90"))
+                added = sorted(listing.folder.glob("hadvppm_*.f*"))
+                paths += [path.resolve() for path in added if path.suffix in (".f", ".f90")]
             trusted = makefile in makefiles.required + makefiles.marked
             for path in filter(None, paths):
                 ours = (trusted or tree in path.parents) and os.access(path, os.R_OK)
@@ -48,67 +80,92 @@ def reverted(tree: Path, makefiles: Makefiles) -> Texts:
     return wanted
 
 
-def copied_in(source: Path, folder: Path) -> Texts:
-    path = (folder / source.name).resolve()
+def added_file(path: Path, lines: List[str]) -> Texts:
     if path.exists() and unpatched(path).strip():
         raise Refusal(f"{path} holds text that this program did not write; move it away")
-    lines = [line.rstrip("\r\n") for line in split_lines(read_text(source))]
-    return {path: with_blocks("", "!", {0: lines})}
+    return {path.resolve(): with_blocks("", "!", {0: lines})}
 
 
-def patched(sources: Sources, installed: Installation) -> Texts:
+def patched(sources: Sources, tree: Path, installed: Installation) -> Texts:
     """Everything that one makefile needs, with the sources that were read and left as they are."""
     makefile, text = sources.makefile, unpatched(sources.makefile)
     check_rules(text, makefile)
     for name in "hadvppm", "xyadvec":
         sources.require(name)
-    hooked, solver = patch_routines(sources), sources.objects["hadvppm"]
-    glue = [installed.module_source, *(installed.glue_dir / name for name in GLUE)]
-    wanted: Texts = {path: hooked.get(path) or unpatched(path) for path in sources.found}
-    for source in glue:
-        wanted.update(copied_in(source, solver.folder))
-    rules = compile_lines(solver, glue, [sources.found[path] for path in hooked])
-    rules += link_lines(text, str(installed.library_dir), installed.static_libraries)
+    patch, solver = patch_stages(sources), sources.objects["hadvppm"]
+    added = {
+        "hadvppm_raw.f90": read_text(installed.bindings).splitlines(),
+        "hadvppm_camx_table.f90": patch.table,
+        **{name: read_text(installed.glue_dir / name).splitlines() for name in patch.glue},
+        **sources.generated,
+    }
+    wanted: Texts = {path: patch.hooked.get(path) or unpatched(path) for path in sources.found}
+    for name, lines in added.items():
+        wanted.update(added_file(solver.folder / name, lines))
+    rules = [
+        *compile_lines(solver, list(added), [sources.found[path] for path in patch.hooked]),
+        *link_lines(text, str(installed.library_dir), installed.static_libraries),
+        *check_lines(installed.patcher, os.path.relpath(makefile, tree), sources.trusted.values()),
+    ]
     return {**wanted, makefile: with_rules(text, makefile, rules)}
 
 
-def check_agreement(more: Texts, wanted: Texts, tree: Optional[Path]) -> None:
+def check_agreement(more: Texts, wanted: Texts) -> None:
     for path, text in more.items():
         if wanted.get(path, text) != text:
             raise Refusal(
                 f"two makefiles need different changes to {path}; "
-                "make them compile the same transport routines"
+                "make them compile the same routines"
             )
-        if tree and path not in wanted and tree not in path.parents:
-            raise Refusal(f"{path} is outside the tree; to patch it too, use --makefile")
 
 
 def plan_patch(
-    tree: Path, makefiles: Makefiles, installed: Installation, accepted: List[str], notes: List[str]
-) -> List[Change]:
+    tree: Path, makefiles: Makefiles, installed: Installation, accepted: List[str]
+) -> Plan:
     wanted: Texts = {}
+    notes: List[str] = []
+    advice: List[str] = []
     refusals = []
+    unused = set(accepted)
+    accepted = accepted + [d for path in makefiles.marked for d in accepted_in(loose_text(path))]
     for makefile in makefiles.required + makefiles.optional:
-        required = makefile in makefiles.required
         try:
             sources = Sources(makefile, tree, accepted)
-            more = patched(sources, installed)
-            check_agreement(more, wanted, None if required else tree)
+            more = patched(sources, tree, installed)
+            check_agreement(more, wanted)
+            changes_within(tree, makefiles, more)
         except Refusal as refusal:
-            if required:
+            if makefile in makefiles.required:
                 raise
             refusals.append(refusal)
             notes.append(f"{makefile.name} is not patched, so it cannot build the model: {refusal}")
             continue
         wanted.update(more)
-        notes.extend(sources.notes)
+        notes += sources.notes
+        advice += sources.advice
+        unused -= set(sources.trusted.values())
     if not wanted:
         raise refusals[0] if refusals else Refusal("name the makefile to patch with --makefile")
-    if makefiles.leftovers:
-        names = ", ".join(path.name for path in makefiles.leftovers)
-        notes.append(f"not patched, as backups: {names}. To build with one, add --makefile NAME")
-    return changes_to({**reverted(tree, makefiles), **wanted})
+    notes += [f"no stage needs the accepted digest {digest}" for digest in sorted(unused)]
+    if makefiles.others:
+        names = ", ".join(path.name for path in makefiles.others)
+        notes.append(f"not patched: {names}. To build with one of them, add --makefile NAME")
+    changes = changes_within(tree, makefiles, {**reverted(tree, makefiles), **wanted})
+    return Plan(changes, notes, advice)
 
 
-def plan_revert(tree: Path, makefiles: Makefiles) -> List[Change]:
-    return changes_to(reverted(tree, makefiles))
+def plan_revert(tree: Path, makefiles: Makefiles) -> Plan:
+    return Plan(changes_within(tree, makefiles, reverted(tree, makefiles)), [], [])
+
+
+def require_current(tree: Path, makefile: Path, installed: Installation) -> None:
+    """Every build asks this, since the hooks would skip an edit that was made after patching."""
+    sources = Sources(makefile, tree, accepted_in(loose_text(makefile)))
+    stale = changes_to(patched(sources, tree, installed))
+    if stale:
+        names = ", ".join(os.path.relpath(change.path, tree) for change in stale)
+        problem = (
+            f"the sources, or hadvppm, have changed since {tree} was patched, so {names} must be "
+            f"patched again. Run `{installed.patcher} {tree}`, and then build"
+        )
+        raise Refusal("\n  ".join([problem, *sources.notes]))

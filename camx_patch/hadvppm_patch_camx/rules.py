@@ -4,18 +4,23 @@ import os
 import re
 import shlex
 from pathlib import Path
-from typing import List, Optional
+from typing import Iterable, List, Optional
 
 from .listings import Listing, logical_lines
 from .text import ENCODING, Refusal, split_lines, with_blocks
 
 ADDRESS = re.compile(r"^# hadvppm's rules for (.*?)\s*$", re.MULTILINE)
+ACCEPTED = re.compile(r"^# hadvppm: the user has accepted (\w+)", re.MULTILINE)
 
 
 def addressee(text: str) -> Optional[str]:
     """The name of the makefile that our block was written for. Version 0.1 gave none."""
     found = ADDRESS.search(text)
     return found.group(1) if found else None
+
+
+def accepted_in(text: str) -> List[str]:
+    return ACCEPTED.findall(text)
 
 
 def printable_name(path: Path) -> str:
@@ -66,13 +71,27 @@ def link_lines(text: str, library_dir: str, static_libraries: str) -> List[str]:
     ]
 
 
-def compile_lines(solver: Listing, glue: List[Path], hooked: List[Listing]) -> List[str]:
+def compile_lines(solver: Listing, glue: List[str], hooked: List[Listing]) -> List[str]:
     """glue is in the order in which it must be compiled, and goes beside the solver."""
-    objects = [f"{solver.prefix}{path.stem}.o" for path in glue]
+    objects = [f"{solver.prefix}{Path(name).stem}.o" for name in glue]
     return [
         *(f"override {solver.variable} += {name}" for name in objects),
         *(f"{later}: {earlier}" for earlier, later in zip(objects, objects[1:])),
         *(f"{listing.prefix}{listing.stem}.o: {objects[-1]}" for listing in hooked),
+        f"{objects[0]}: | hadvppm-check",
+    ]
+
+
+def check_lines(patcher: Path, makefile: str, accepted: Iterable[str]) -> List[str]:
+    """The check runs in every build, because an edited file need not have a newer date."""
+    command = ["python3", str(patcher), "--check", f"--makefile={makefile}", "."]
+    if re.search(r"[\r\n]", "".join(command)):
+        raise Refusal(f"a makefile cannot name {command[1]!r} or {makefile!r}; rename it")
+    return [
+        *(f"# hadvppm: the user has accepted {digest}" for digest in accepted),
+        f"HADVPPM_CHECK = {as_make_words(command)}",
+        ".PHONY: hadvppm-check",
+        "hadvppm-check: ; @$(HADVPPM_CHECK)",
     ]
 
 

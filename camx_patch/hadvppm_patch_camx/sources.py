@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Dict, List, NamedTuple, Optional
 
+from .fixed_form import Routine, find_routine
 from .listings import Listing, compiled_objects
 from .text import Refusal, unpatched
 
@@ -17,7 +18,10 @@ class Sources:
         self.makefile = makefile
         self.objects = compiled_objects(unpatched(makefile), tree)
         self.accepted = accepted  # digests that the user vouches for
-        self.notes: List[str] = []  # for the user to read
+        self.trusted: Dict[str, str] = {}  # those of them that a stage has, by stage
+        self.notes: List[str] = []  # on what the patch lacks
+        self.advice: List[str] = []  # on faults of CAMx's own
+        self.generated: Dict[str, List[str]] = {}  # the lines of new source files, by file name
         self.found: Dict[Path, Listing] = {}
 
     def find(self, name: str) -> Optional[Source]:
@@ -42,3 +46,7 @@ class Sources:
             f"{self.makefile} lists {name}.o, but {self.objects[name].folder} has no {name}.f; "
             "restore that file, or write its folder in the makefile as a plain path"
         )
+
+    def routine(self, name: str) -> Routine:
+        source = self.require(name)
+        return find_routine(source.text, name, source.path)

@@ -1,5 +1,5 @@
 paths = {}
-folders = {'PACKAGE_PARENT': data_dir, 'MODULE_DIR': data_dir, 'LIBRARY_DIR': get_option('libdir')}
+folders = {'PACKAGE_PARENT': data_dir, 'BINDINGS_DIR': data_dir / 'glue', 'LIBRARY_DIR': get_option('libdir')}
 foreach name, folder : folders
   paths += {name: run_command(way_between, get_option('bindir'), folder, check: true).stdout()}
 endforeach

@@ -11,6 +11,7 @@ patching = {
   'CAMx patcher, interrupted': 'test_patching_interrupted',
   'CAMx patcher, released': 'test_patching_released',
   'CAMx patcher, hooks': 'test_hooks',
+  'CAMx patcher, digests': 'test_digests',
 }
 # These run no compiled code, so sanitizers have nothing to watch.
 foreach name, module : sanitized ? {} : patching

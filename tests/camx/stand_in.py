@@ -65,24 +65,22 @@ def contents(tree):
     }
 
 
-def patcher(*arguments, program=PATCHER):
-    command = [sys.executable, program, *map(str, arguments)]
+def patcher(*arguments):
+    command = [sys.executable, PATCHER, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, encoding="latin-1", check=False)
 
 
-def acceptance(tree, given=()):
-    """The stand-in's solvers are not CAMx's, so they need the options that the patcher offers."""
-    done = patcher(tree, "--dry-run", *given)
-    offered = sorted(set(re.findall(r"--accept-solver \w+", done.stderr + done.stdout)))
-    more = " ".join(offered).split()
-    return acceptance(tree, [*given, *more]) if done.returncode and more else [*given, *more]
+def acceptance(tree):
+    """The stand-in's code is not CAMx's, so it needs the options that the patcher offers."""
+    offered = re.findall(r"--accept-solver \w+", patcher(tree, "--dry-run").stderr)
+    return " ".join(sorted(set(offered))).split()
 
 
-ACCEPT = acceptance(copy_model(scratch(atexit.register) / "tree", "7.20"))
+ACCEPT = acceptance(copy_model(scratch(atexit.register) / "tree"))
 
 
-def patch(tree, program=PATCHER, accept=ACCEPT):
-    done = patcher(tree, *accept, program=program)
+def patch(tree, accept=ACCEPT):
+    done = patcher(tree, *accept)
     assert done.returncode == 0, done.stderr
     return tree
 
@@ -106,17 +104,18 @@ def built(version="7.20", flags="-fopenmp", glue_flags="", **how):
     folder = scratch(atexit.register)
     stock = build(copy_model(folder / "stock", version), flags, **how)
     tree = shutil.copytree(stock.parent, folder / "patched")
-    return Programs(stock, build(patch(tree), flags, free_form=glue_flags, **how))
+    patch(tree, acceptance(tree))
+    return Programs(stock, build(tree, flags, free_form=glue_flags, **how))
 
 
-def altered(*edits, flags=""):
+def altered(*edits, flags="", accept=True):
     """The usual programs, with only these files (name, old, new) edited and compiled again."""
     folder = scratch(atexit.register)
     trees = [shutil.copytree(p.parent, folder / p.parent.name) for p in built()]
     for name, old, new in edits:
         edit(trees[0] / "src" / name, old, new)
         shutil.copy(trees[0] / "src" / name, trees[1] / "src")
-    patch(trees[1], accept=acceptance(trees[1], ACCEPT))
+    patch(trees[1], acceptance(trees[1]) if accept else [])
     return Programs(*(build(tree, "-fopenmp " + flags) for tree in trees))
 
 
@@ -134,9 +133,10 @@ class Run(NamedTuple):
     def said(self, text):
         return [line for line in self.log.splitlines() if re.match(f"hadvppm: .*{text}", line)]
 
-    def summary(self, part):
-        (line,) = re.findall(rf"(?m)^hadvppm:   {part}: (.*)", self.log)
-        return line
+    def summary(self, stage):
+        """The stage's row with single spaces, and then its notes."""
+        lines = self.log.partition("hadvppm: summary")[2].replace("\nhadvppm:   ", " ")
+        return " ".join(" ".join(re.findall(rf"(?m)^hadvppm: {stage} (.*)", lines)).split())
 
 
 def run(program, namelist="", stack_kb=None, **variables):

@@ -1,31 +1,15 @@
 """What the patcher does to a tree. Nothing is compiled."""
 
 import ast
-import hashlib
+import os
 import shutil
 import subprocess
 import unittest
 from pathlib import Path
 
-from stand_in import ACCEPT, contents, copy_model, edit, patch, patcher, scratch
+from stand_in import ACCEPT, acceptance, contents, copy_model, edit, patch, patcher, scratch
 
 SOURCE = Path(__file__).parents[2] / "camx_patch"
-# Each thing that the digest must see or ignore, and the statements that it is taken of.
-SAMPLE_SOLVER = """\
-C A comment
-      Subroutine HADVPPM(n, dt, dx, c, u, b, a,
-     &                   f, spare)
-      real c(n)  ! a remark
-\tdo 010 i = 2, n
-        c(i) = c(i) / 6.
- 010  continue
-      print *, 'Done! '
-      end
-"""
-SAMPLE_STATEMENTS = (
-    b":subroutinehadvppm(n,dt,dx,c,u,b,a,f,spare);:realc(n);:do010i=2,n;:c(i)=c(i)/6.;"
-    b"10:continue;:print*,'done!';:end"
-)
 
 
 def with_tabs(source):
@@ -106,33 +90,33 @@ class Patching(OnACopy):
         subprocess.run(["patch", "-sp1"], input=diff.encode("latin-1"), cwd=self.tree, check=True)
         self.assertEqual(contents(self.tree), contents(patch(copy_model(self.folder / "other"))))
 
-    def test_altered_solver(self):
-        edit(self.solver, ")/6", ")*0.16666667")
-        self.assert_refused("has been altered")
+    def test_a_tree_with_nothing_known_is_refused_with_the_digests(self):
+        self.assert_refused(ACCEPT[1], "--accept-solver", "0")
 
-    def test_the_digest_is_taken_as_it_was_for_the_real_solver(self):
-        self.solver.write_text(SAMPLE_SOLVER)
-        expected = hashlib.sha256(SAMPLE_STATEMENTS).hexdigest()[:16]
-        self.assert_refused(f"digest {expected}, not b9e322ed1e8522f4")
+    def test_acceptance_outlasts_patching_again_but_not_a_revert(self):
+        patched = contents(patch(self.tree))
+        self.assertEqual(contents(patch(self.tree, accept=[])), patched)
+        patcher(self.tree, "--revert")
+        self.assertEqual(acceptance(self.tree), ACCEPT)
+
+    def test_the_build_notices_an_edit_after_patching_whatever_its_date(self):
+        def check():
+            command = ["make", "-s", "FC=true", "model"]
+            return subprocess.run(command, cwd=self.tree, capture_output=True, check=False)
+
+        solver = patch(self.tree) / "src/vdiffimp.f"
+        edit(solver, "One sub-step", "A sub-step")
+        self.assertEqual(check().returncode, 0)
+        edit(solver, "p = dt/h", "p = dt/max(h, 20.)")
+        os.utime(solver, (0, 0))
+        self.assertNotEqual(check().returncode, 0)
+        self.assertRegex(check().stderr, b"(?s)patched again.*diffus stays with CAMx")
+        patch(self.tree, accept=[])
+        self.assertEqual(check().returncode, 0)
+        self.assertNotIn("hadvppm", (self.tree / "src/diffus.f").read_text())
 
     def test_version(self):
         self.assertRegex(patcher("--version").stdout, r"^hadvppm-patch-camx \d+\.\d+\.\d+\n$")
-
-    def test_older_solver(self):
-        edit(self.solver, "f, spare)", "f, spare, x, y, z)")
-        self.assert_refused("has 12 arguments")
-
-    def test_missing_landmarks(self):
-        original = self.sweeps.read_bytes()
-        for old, new, cause in [
-            (" 300  ", " 301  ", "no `300 continue`"),
-            ("windu", "east", "lacks the names windu"),
-            ("(at+by)**2", "(at+by)", "found [1, 2]"),
-            (" 300  ", "      if (lipr) return\n 300  ", "returns before its end"),
-        ]:
-            edit(self.sweeps, old, new)
-            self.assert_refused(cause)
-            self.sweeps.write_bytes(original)
 
     def test_utf16(self):
         self.sweeps.write_bytes(self.sweeps.read_text().encode("utf-16"))
@@ -146,7 +130,7 @@ class Patching(OnACopy):
             path.write_bytes(whole)
 
     def test_a_users_file_with_one_of_our_names_is_kept(self):
-        (self.tree / "src/hadvppm_camx.f90").write_text("! mine\n")
+        (self.tree / "src/hadvppm_raw.f90").write_text("! mine\n")
         self.assert_refused("did not write")
 
     def test_wrong_folder(self):

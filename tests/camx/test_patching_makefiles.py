@@ -56,7 +56,7 @@ class Makefiles(OnACopy):
         self.assertEqual(self.patched_makefiles(), {"Makefile.bak"})
 
     def test_alternatives_are_patched_and_a_named_one_stays_patched(self):
-        for name in "Makefile.cluster", "gfortran.mk", "Makefile.2014", "rules":
+        for name in "Makefile.openMPI", "Makefile.pg_64bit", "Makefile.2014", "rules":
             self.add(name)
         before = contents(self.tree)
         patcher(self.tree, *ACCEPT, "--makefile", "Makefile.2014", "--makefile", "rules")
@@ -69,9 +69,9 @@ class Makefiles(OnACopy):
     def test_an_alternative_that_cannot_be_patched_blocks_nothing(self):
         other = copy_model(self.folder / "other")
         before = contents(other)
-        self.add("Makefile.laptop", "./src", "/no/such/folder")
-        self.add("Makefile.other", "./src", str(other / "src"))
-        self.add("Makefile.unlinked", " $(LIBS)", "")
+        self.add("Makefile.32bit", "./src", "/no/such/folder")
+        self.add("Makefile.64bit", "./src", str(other / "src"))
+        self.add("Makefile.openMPI", " $(LIBS)", "")
         self.assert_round_trip(self.tree)
         notes = patcher(self.tree, *ACCEPT).stderr
         self.assertEqual(notes.count("is not patched, so it cannot build"), 3)
@@ -137,6 +137,29 @@ class Makefiles(OnACopy):
         self.assertTrue(self.sweeps.is_symlink() and (self.tree / "Makefile").is_symlink())
         for path in self.tree.glob("Makefile*"):
             self.assertEqual(path.read_text().count("-lhadvppm"), 1)
+
+    def test_a_tree_of_links_to_another_is_refused_and_neither_changes(self):
+        before = contents(self.tree)
+        mine = self.folder / "mine"
+        shutil.copytree(self.tree, mine, copy_function=os.symlink)
+        for own_copy in "Makefile", "src/hadvppm.f", "src/xyadvec.f":
+            done = patcher(mine, *ACCEPT)
+            self.assertEqual((done.returncode, contents(self.tree)), (1, before))
+            self.assertRegex(done.stderr, "outside .*zadvec.f.*put a copy in the link's place")
+            (mine / own_copy).unlink()
+            shutil.copy(self.tree / own_copy, mine / own_copy)
+        for name in "src/zadvec.f", "src/diffus.f", "src/CAMx.f":
+            (mine / name).unlink()
+            shutil.copy(self.tree / name, mine / name)
+        self.assert_round_trip(mine)
+        patch(mine)
+        self.assertEqual(contents(self.tree), before)
+
+    def test_reverting_a_tree_of_links_leaves_the_other_patched(self):
+        patched = contents(patch(self.tree))
+        shutil.copytree(self.tree, self.folder / "mine", copy_function=os.symlink)
+        self.assertEqual(patcher(self.folder / "mine", "--revert").returncode, 1)
+        self.assertEqual(contents(self.tree), patched)
 
     def test_the_librarys_folder_stays_text_through_make_and_the_shell(self):
         for folder in ["/my lib", "/a'b\"c", "/$(shell false)`false`;", "/a#b\\#c", "/caf\xe9"]:

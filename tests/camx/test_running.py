@@ -53,20 +53,21 @@ class Modes(Comparing):
         self.assert_own(done, ALWAYS)
         self.assertEqual(done.own("lines") + done.own("lines in sweeps"), ALWAYS * 2)
         self.assertEqual(len(done.said("conc: 0 of .* mass agrees")), 36)
-        self.assertIn("passed 6 of 6 checks", done.summary("single lines"))
+        self.assertIn("6 passed", done.summary("line solver"))
 
     def test_fast_leaves_nothing_to_the_model_and_claims_no_check(self):
         done = self.same_as_stock(HADVPPM_CAMX=" Fast\r")
         self.assert_own(done, NEVER)
         self.assertEqual(done.own("lines"), NEVER)
         for stage in STAGES:
-            self.assertRegex(done.summary(stage), "saving unknown.* did 12 .*; not checked$")
+            self.assertRegex(done.summary(stage), r"^fast 12 0 \S+ unknown none ")
+        self.assertTrue(done.log.endswith("its gain is unknown.\n"))
 
     def test_off_is_stock_but_for_the_summary(self):
         done = self.same_as_stock(HADVPPM_CAMX="off")
         self.assertTrue(done.log.startswith(run_stock(built().stock, "").log))
         for stage in STAGES:
-            self.assertRegex(done.summary(stage), "CAMx did 12 because HADVPPM_CAMX is off$")
+            self.assertRegex(done.summary(stage), "^off 0 12 .* because HADVPPM_CAMX is off.$")
 
     def test_each_stage_has_a_switch(self):
         for stage in STAGES:
@@ -79,7 +80,7 @@ class Modes(Comparing):
         done = self.same_as_stock("storm_step=4, lzppm=T", HADVPPM_CAMX="fast")
         self.assert_own(done, NEVER, xyadvec=THREE_STEPS[::-1])
         self.assertEqual(len(done.said("grid 1 step .*Courant")), 1)
-        self.assertRegex(done.summary("xyadvec"), "library did 6 .*CAMx did 6 because .* refused")
+        self.assertRegex(done.summary("xyadvec"), "^fast 6 6 .*because .* refused")
 
     def test_refused_grid_goes_to_the_model(self):
         done = self.same_as_stock("bad_map=T, lzppm=T", HADVPPM_CAMX="fast")
@@ -106,16 +107,14 @@ class OnTheFakeGpu(Comparing):
     def test_the_default_times_both_and_the_summary_gives_the_times(self):
         done = self.same_as_stock(HADVPPM_BACKEND=" ")
         self.assert_own(done)
-        self.assertRegex(done.summary("xyadvec"), r"\(cuda:0 on .*, and \w+ on CPU")
+        self.assertRegex(done.summary("xyadvec"), r"with cuda:0 on .*, and \w+ on CPU")
         for grid in 1, 2:
-            self.assertRegex(
-                done.screen, f"grid {grid}: .* is the fastest: .* ms, against .* ms on"
-            )
+            self.assertRegex(done.summary(f"On grid {grid},"), "is the fastest: .* ms, against")
 
     def test_the_summary_says_why_a_gpu_was_passed_over(self):
         done = self.same_as_stock(HADVPPM_BACKEND="", FAKE_GPU_NO_CODE=1)
         self.assertNotIn("cuda", done.summary("xyadvec"))
-        self.assertRegex(done.screen, "back end of grid 1: .*cuda.* passed over: .")
+        self.assertRegex(done.summary("On grid 1,"), "cuda.* passed over: .")
 
     def test_tracers_are_said_to_run_on_the_cpu(self):
         for backend in "cuda:0", "":
@@ -129,22 +128,24 @@ class OnTheFakeGpu(Comparing):
             done = self.same_as_stock("lmpi=T, " + tool, HADVPPM_BACKEND="cuda:0")
             self.assert_own(done)
             self.assertEqual(done.said("not pinned"), [])
-            self.assertIn("(cuda:0 on ", done.summary("xyadvec"))
-            self.assertRegex(done.summary("diffus"), r"\(\w+ on CPU")
+            self.assertIn("with cuda:0 on ", done.summary("xyadvec"))
+            self.assertRegex(done.summary("diffus"), r"with \w+ on CPU")
 
 
 class Summary(Comparing):
     def test_it_ends_the_log_and_is_on_the_screen_for_one_rank(self):
         for rank, shown in (0, True), (1, True), (2, False):
             done = self.same_as_stock(f"iproc_id={rank}")
-            summary = done.log.partition("END SIMULATION\n")[2]
-            self.assertRegex(summary, "^hadvppm: summary.*\n(hadvppm:   .*\n){5}$")
+            summary = done.log[done.log.index("hadvppm: summary") :]
             self.assertEqual(summary in done.screen, shown)
+        self.assertLessEqual(max(map(len, summary.splitlines())), 100)
+        self.assertRegex(summary, r"The run took [\d.]+ s. Stock .* a gain of [\d.]+x.\n$")
+        self.assertTrue(done.said("compiler: GCC") and done.said("flags: .*-fopenmp"))
         for stage in STAGES:
             self.assertRegex(
                 done.summary(stage),
-                r"^[\d.]+ s, about [\d.]+ s (saved|lost); mode checked; of 12 calls, the library"
-                r" did 6, both did 6 \(\w+ on CPU.*\); passed 6 of 6 checks with the same bits$",
+                r"^checked 6 6 [\d.]+ [-\d.]+ 6 passed, same bits ran with \w+ on CPU.* "
+                r"accepted by its digest, \w{16}.$",
             )
 
     def test_a_rank_that_does_no_transport_says_so(self):
@@ -166,8 +167,8 @@ class Verdicts(Comparing):
             done = run(fused().patched, tool, HADVPPM_CAMX="close")
             self.assert_own(done)
             self.assertEqual(done.own("lines"), THREE_STEPS)
-            for part in (*STAGES, "single lines"):
-                self.assertRegex(done.summary(part), r"passed .* rounding, .* \d\.\d\dE-0[678]$")
+            for part in (*STAGES, "line solver"):
+                self.assertRegex(done.summary(part), r"passed, to \d\.\dE-0[678] ")
         gaps = map(float.__sub__, values(done), values(run(fused().stock, tool)))
         self.assertTrue(0 < max(map(abs, gaps)) < 1e-2)
 
@@ -188,11 +189,42 @@ class Verdicts(Comparing):
                 self.assert_own(done, **dict.fromkeys(stages, ALWAYS))
                 for stage in stages:
                     self.assertRegex(done.screen, f"{stage} failed .* by more than rounding")
-                    self.assertRegex(done.summary(stage), "FAILED 1 of 1 checks by more than")
+                    self.assertRegex(done.summary(stage), "1 of 1 FAILED .* by more than rounding")
 
     def test_a_line_solver_that_differs_only_outside_the_sweeps_is_not_replaced(self):
         change = "x = abs(wind(i)*dt/width)", "x = min(abs(wind(i)*dt/width), 1.)"
         done = self.same_as_stock(programs=altered(("hadvppm.f", *change)))
         self.assert_own(done)
         self.assertEqual(done.own("lines"), ALWAYS)
-        self.assertRegex(done.summary("single lines"), "^CAMx, .*FAILED")
+        self.assertRegex(done.summary("line solver"), "FAILED .* stays with CAMx")
+
+
+class AcceptedCode(Comparing):
+    """Step n takes 297 + n seconds, so steps 13 and 25 are the first of an hour."""
+
+    def checked_steps(self, done, part):
+        return [step for step, own in enumerate(done.own(part), 1) if own]
+
+    def test_it_is_checked_again_in_every_simulated_hour(self):
+        done = self.same_as_stock("steps=26, lzppm=T")
+        for part in (*STAGES, "lines"):
+            self.assertEqual(self.checked_steps(done, part), [1, 2, 3, 13, 25], part)
+        self.assertNotIn("in doubt", done.log)
+
+    def test_after_a_late_failure_camx_takes_over_and_the_doubt_has_a_time(self):
+        floor = "      if (deltat .gt. 315) rkv = max(rkv, 100.)\n      rho = press"
+        programs = altered(("diffus.f", "      rho = press", floor))
+        done = run(programs.patched, "steps=27, lzppm=T")
+        self.assertEqual(self.checked_steps(done, "diffus"), [1, 2, 3, 13, 25, 26, 27])
+        self.assertEqual(self.checked_steps(done, "zadvec"), [1, 2, 3, 13, 25])
+        hours = sum(range(298, 298 + 13)) / 3600
+        for text in done.screen, done.log:
+            self.assertEqual(text.count(f"in doubt from {hours:.2f} hours into the run"), 2)
+        self.assertIn("1 of 9 FAILED", done.summary("diffus"))
+
+    def test_what_is_not_accepted_stays_with_camx_and_costs_nothing_else(self):
+        edits = [("xyadvec.f", "crossing = 0", "crossing = 0.")]
+        done = self.same_as_stock(programs=altered(*edits, accept=False))
+        self.assert_own(done, xyadvec=ALWAYS)
+        self.assertEqual(done.own("lines in sweeps"), THREE_STEPS)
+        self.assertRegex(done.summary("xyadvec"), r"0 12 .* does not know its digest, \w{16}")

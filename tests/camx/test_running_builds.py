@@ -21,12 +21,12 @@ class Building(Comparing):
             records = {"HADVPPM_TIMINGS": folder / "timings.csv", "HADVPPM_CAPTURE": folder}
             done = self.same_as_stock(tool, programs, **records)
             self.assert_own(done)
-            self.assertIn("same bits", done.summary("single lines"))
+            self.assertIn("same bits", done.summary("line solver"))
             self.assertEqual(len(os.listdir(folder)), 7)
         # A field is larger than the small stack, as it is at continental sizes with 8 MB.
         for tool in TOOLS[1:3]:
             ran = run(programs.patched, f"{tool}, scale=5, steps=1", stack_kb, **records)
-            self.assertEqual((ran.status, len(ran.said("summary"))), (0, 1), ran.log)
+            self.assertEqual((ran.status, len(ran.said("summary,"))), (0, 1), ran.log)
             self.assertIn("same bits", ran.summary("diffus"))
         return done
 
@@ -43,6 +43,7 @@ class Flags(Building):
         tree = self.copy()
         objects = re.findall(r"PARTS \+= \$\(SRC\)/(\w+)\.o", (tree / "Makefile").read_text())
         self.assertEqual(len(objects), len(list(tree.glob("src/hadvppm_*.f90"))))
+        self.assertEqual([name for name in objects if "camx" not in name], ["hadvppm_raw"])
         strict = "-std=f2003 -fsyntax-only -fopenmp -Wall -Wextra -Wno-compare-reals -Werror"
         command = [COMPILER, *strict.split(), *(f"src/{name}.f90" for name in objects)]
         done = subprocess.run(command, cwd=tree, capture_output=True, text=True, check=False)

@@ -51,27 +51,28 @@ class Timings(Comparing):
         self.assertTrue(all(float(row["wall_s"]) > 0 for row in sweeps))
 
     def test_the_summarys_figures_follow_from_the_rows(self):
-        done = run(built().patched, "lddm=T, steps=30, lzppm=T", HADVPPM_TIMINGS=self.path)
+        done = run(built().patched, "lddm=T, steps=12, lzppm=T", HADVPPM_TIMINGS=self.path)
+        savings = 0
         for stage in STAGES:
             rows = [row for row in self.rows() if row["stage"] == stage]
             checks = [float(row["camx_s"]) for row in rows if row["camx_s"]]
-            spent, saved, word = re.match(
-                r"(\S+) s, about (\S+) s (\w+)", done.summary(stage)
-            ).groups()
-            stock = float(spent) + float(saved) * (1 if word == "saved" else -1)
-            self.assertAlmostEqual(stock, sum(checks) * 10, delta=0.0011)
+            spent, saved = map(float, done.summary(stage).split()[3:5])
+            savings += saved
+            self.assertAlmostEqual(spent + saved, sum(checks) * 4, delta=0.0011)
             work = sum(checks) + sum(float(row["wall_s"]) for row in rows)
-            self.assertGreater(float(spent) + 0.0005, work)
+            self.assertGreater(spent + 0.0005, work)
+        took, stock = map(float, re.findall(r"([\d.]+) s\b", done.summary("The run")))
+        self.assertAlmostEqual(stock - took, savings, delta=0.012)
 
-    def test_a_released_file_stays_one_of_horizontal_steps(self):
+    def test_a_released_file_keeps_its_rows_and_gets_a_new_heading(self):
         row = "1,1,0,3,avx2,0,1e-3,0,2e-3,0,0"
         for saved in f"{RELEASED_HEADING}\n{row}\n", f"\ufeff{RELEASED_HEADING}\r\n{row}":
             self.path.write_bytes(saved.encode())
-            done = run(built().patched, HADVPPM_TIMINGS=self.path)
+            run(built().patched, HADVPPM_TIMINGS=self.path)
             self.assertTrue(self.path.read_bytes().startswith(saved.encode()))
-            self.assertEqual([",".join(row) for row in self.rows()], [RELEASED_HEADING] * 13)
-            self.assertTrue(all(row["bytes_downloaded"] == "0" for row in self.rows()))
-            self.assertEqual(len(done.said("no column for the stage")), 1)
+            lines = self.path.read_text("utf-8-sig").splitlines()
+            self.assertEqual(lines[1:3], [row, RELEASED_HEADING + ",stage,camx_s,staging_s"])
+            self.assertEqual([line.count(",") for line in lines[3:]], [13] * 36)
 
 
 class Captures(Comparing):

@@ -20,6 +20,10 @@ class Taken(Comparing):
         self.assert_taken("lzppm=T")
         self.assert_taken("ltopcon=T")
 
+    def test_tallies_of_mixed_width(self):
+        edits = [(name, "real fluxbot", "real*8 fluxbot") for name in ("diffus.f", "vdiffimp.f")]
+        self.assert_own(self.same_as_stock("", altered(*edits)))
+
     def test_sensitivities(self):
         checked = [(stage, "sensitivities") for stage in STAGES]
         for options in "lddm=T", "lhddm=T, lmpi=T, ltopcon=T", "lddm=T, lzppm=T":
@@ -30,12 +34,12 @@ class Taken(Comparing):
     def test_apportionment(self):
         for options in "", ", lmpi=T, lptdepout=T":
             done = self.assert_taken("ltrace=T, tectyp='OSAT'" + options, ("xyadvec", "tracers"))
-            self.assertIn("passed 12 of 12", done.summary("zadvec"))
+            self.assertIn("12 passed", done.summary("zadvec"))
 
     def test_reactive_tracers(self):
         done = self.assert_taken("ltrace=T, tectyp='RTRAC', lmpi=T")
         self.assertEqual(len(done.said("deposition: 0 of")), 12)
-        self.assertIn("passed 12 of 12", done.summary("xyadvec"))
+        self.assertIn("12 passed", done.summary("xyadvec"))
 
 
 class Left(Comparing):
@@ -44,17 +48,15 @@ class Left(Comparing):
         self.assert_own(done, ALWAYS)
         self.assertEqual(done.own("lines in sweeps"), THREE_STEPS)
         self.assertEqual(len(done.said("lines in xyadvec: 0 of")), 4)
-        self.assertRegex(
-            done.summary("xyadvec"),
-            r"of 12 calls, CAMx did 12 \(6 with the library's line solver\) because process",
-        )
-        self.assertRegex(done.summary("zadvec"), r"^[\d.]+ s; .*CAMx did 12 because process")
+        for stage in STAGES:
+            self.assertRegex(done.summary(stage), "^checked 0 12 .*because process analysis")
+        self.assertIn("ran with the library", done.summary("line solver"))
 
     def test_bott_keeps_only_the_sweeps(self):
         for tool in "", ", lddm=T", ", ltrace=T":
             done = self.same_as_stock("iadvct=2" + tool)
             self.assertEqual([done.own("zadvec"), done.own("diffus")], [THREE_STEPS] * 2)
-            self.assertRegex(done.summary("xyadvec"), "CAMx did 12 .*does not use PPM$")
+            self.assertRegex(done.summary("xyadvec"), " 0 12 .*does not use PPM.$")
 
     def test_other_options(self):
         for option, stage, own, reason in [
@@ -65,7 +67,7 @@ class Left(Comparing):
         ]:
             done = self.same_as_stock(option)
             self.assert_own(done, **{stage: own})
-            self.assertRegex(done.summary(stage), f"CAMx did .*{reason}")
+            self.assertRegex(done.summary(stage), f"left calls to CAMx, because .*{reason}")
 
     def test_a_value_that_is_not_positive_ends_the_run_where_stock_does(self):
         for step, by_library in (2, False), (5, True):

@@ -54,8 +54,8 @@ class Prefix(checkout.FromAPrefix):
     def test_the_patcher_points_a_model_at_the_prefix(self):
         model = shutil.copytree(ROOT / "tests" / "camx" / "model", self.work / "model")
         patcher = self.prefix / "bin" / "hadvppm-patch-camx"
-        digest = attempt(patcher, model).stdout.split("--accept-solver ")[1].split()[0]
-        run(patcher, model, "--accept-solver", digest)
+        offers = attempt(patcher, model).stdout.split("--accept-solver ")[1:]
+        run(patcher, model, *(f"--accept-solver={offer.split()[0]}" for offer in offers))
         run("make", cwd=model)
         self.assertIn(str(self.prefix), run("ldd", model / "model"))
 

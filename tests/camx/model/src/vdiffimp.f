@@ -2,6 +2,7 @@
 c     One sub-step of vertical diffusion.
       implicit none
       integer n
+      real*8 fluxbot
       real dt, vd, h(n), rho(n), kz(n), c(n)
       real p(n), a(n), b(n), u(n), dn(n), up(n), g(n-1), both(n-1)
 c

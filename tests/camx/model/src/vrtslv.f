@@ -5,6 +5,7 @@ c     c is above the top.
       integer n, fields, k, f
       real dt, h(n), e(n), d(n), c(n+1,fields), flux
       real, dimension(n) :: lo, hi, a, b, u, p, x
+      real*8 fluxtop
       logical upwind(n), before(n)
 c
       p = dt/h

@@ -1,11 +1,11 @@
 !> What a patched routine hands to the glue.
-module hadvppm_camx_call
+module hadvppm_camx_arguments
   use, intrinsic :: iso_c_binding, only: c_double, c_f_pointer, c_float, c_int32_t, c_loc, &
     c_null_ptr, c_ptr, c_size_t
   implicit none
   private
   public :: hadvppm_arguments, hadvppm_call, hadvppm_reals, hadvppm_doubles, hadvppm_integers, &
-    advected, columns, cells, past_radicals
+    hadvppm_gases, is_gas, advected, transported_fields, columns, cells, past_radicals
 
   !> Arrays come as addresses, which hold until the routine returns. They have CAMx's own shapes,
   !> so those with a species axis begin with the radicals, which are never transported.
@@ -14,32 +14,36 @@ module hadvppm_camx_call
     integer :: radicals = 0, species = 0
     real(c_float) :: dt = 0
     type(c_ptr) :: conc = c_null_ptr, depth = c_null_ptr
-    !> (species, 11). Null in a call that tallies no mass.
+    !> This is (species, 11), or null in a call that tallies no mass.
     type(c_ptr) :: fluxes = c_null_ptr
-    !> Why the library cannot do this call, if so.
-    character(60) :: left = ""
+    !> This says why the library cannot do the call, and is otherwise blank.
+    character(60) :: fallback_reason = ""
+    !> This names an array that CAMx itself may read before it sets it, with this run's options.
+    character(10) :: unset_memory = ""
+    logical :: reads_unset_stack = .false.
+    !> Up to 6.00, the mass through the top and into the ground is summed in float64.
+    logical :: wide_tallies = .false.
     !> (nx, ny, nz, parameters, species)
     type(c_ptr) :: sensitivities = c_null_ptr
     integer :: parameters = 0
 
-    ! From xyadvec, about the grid and the run. The other stages follow it, and use these too.
+    ! xyadvec describes the grid. The other stages follow it, and use these too.
     integer :: i0 = 0, j0 = 0, ia = 0, iz = 0, ja = 0, jz = 0, edges = 0, mass_map_power = 0
     real(c_float) :: dy = 0
     type(c_ptr) :: dx = c_null_ptr, map_scale = c_null_ptr
-    logical :: wide_tallies = .false., reads_unset_stack = .false.
 
-    ! From xyadvec.
+    ! Only xyadvec gives these.
     type(c_ptr) :: substeps = c_null_ptr, u = c_null_ptr, v = c_null_ptr
-    !> Source apportionment. The weights are (weighted_species, classes).
+    !> These are for source apportionment. The weights are (weighted_species, classes).
     type(c_ptr) :: tracers = c_null_ptr, first_tracer = c_null_ptr, last_tracer = c_null_ptr, &
       weights = c_null_ptr
     integer :: tracer_count = 0, classes = 0, weighted_species = 0
 
-    ! From zadvec and diffus.
+    ! zadvec and diffus give these.
     type(c_ptr) :: finer_grid = c_null_ptr, pressure = c_null_ptr, temperature = c_null_ptr
     character(20) :: progress = ""
 
-    ! From zadvec.
+    ! Only zadvec gives these.
     type(c_ptr) :: entrainment = c_null_ptr, dilution = c_null_ptr, density_ratio = c_null_ptr, &
       top = c_null_ptr, sensitivities_top = c_null_ptr
     logical :: ppm = .false.
@@ -47,8 +51,10 @@ module hadvppm_camx_call
     !> 273 K and 1013 mb converts them.
     integer :: top_gases = 0
     real(c_float) :: standard_density = 0
+    !> 7.32 does not scale a file's top values by density_ratio, and lists which tracers are gases.
+    logical :: scales_top = .true., lists_gases = .false.
 
-    ! From diffus.
+    ! Only diffus gives these.
     type(c_ptr) :: kx = c_null_ptr, ky = c_null_ptr, kz = c_null_ptr, velocity = c_null_ptr
     !> (nx, ny, planes). Without species_of_plane, each plane is that of the same species.
     type(c_ptr) :: deposited = c_null_ptr, species_of_plane = c_null_ptr
@@ -57,6 +63,7 @@ module hadvppm_camx_call
   end type hadvppm_arguments
 
   type(hadvppm_arguments), save :: hadvppm_call
+  logical, allocatable, save :: listed_gases(:)
 
 contains
 
@@ -77,6 +84,28 @@ contains
 
     hadvppm_integers = c_loc(array)
   end function hadvppm_integers
+
+  subroutine hadvppm_gases(count, gases)
+    integer, intent(in) :: count
+    logical, intent(in) :: gases(count)
+
+    if (allocated(listed_gases)) deallocate (listed_gases)
+    allocate (listed_gases(count))
+    listed_gases(:) = gases
+    hadvppm_call%lists_gases = .true.
+  end subroutine hadvppm_gases
+
+  !> Says whether a species' top values are mixing ratios.
+  logical function is_gas(species)
+    integer, intent(in) :: species
+
+    is_gas = species <= hadvppm_call%top_gases
+    if (hadvppm_call%lists_gases) is_gas = listed_gases(species)
+  end function is_gas
+
+  integer function transported_fields()
+    transported_fields = advected()*(1 + hadvppm_call%parameters) + hadvppm_call%tracer_count
+  end function transported_fields
 
   integer function advected()
     advected = hadvppm_call%species - hadvppm_call%radicals
@@ -100,4 +129,4 @@ contains
     call c_f_pointer(array, values, [first])
     past_radicals = c_loc(values(first))
   end function past_radicals
-end module hadvppm_camx_call
+end module hadvppm_camx_arguments

@@ -1,16 +1,16 @@
 !> What a stage writes: any list of arrays, and columns of CAMx's fluxes. For a check the library
 !> works in place, as it will later; its results then change places with copies of the inputs.
-module hadvppm_camx_check
+module hadvppm_camx_outputs
   use, intrinsic :: iso_c_binding, only: c_associated, c_double, c_f_pointer, c_float, c_loc, &
     c_null_ptr, c_ptr, c_size_t
-  use hadvppm_camx_call, only: advected, columns, given => hadvppm_call
+  use hadvppm_camx_arguments, only: advected, columns, given => hadvppm_call
   use hadvppm_camx_compare, only: compare, described, difference, only_rounding, outcome_of, &
     really_different, same_bits, tolerance
   use hadvppm_camx_log, only: text_of
   implicit none
   private
-  public :: forget_results, writes, tallies, mass_address, add_mass_to_fluxes, copied_inputs, &
-    swap_with_copies, compare_results, copy_values
+  public :: forget_outputs, declare_output, declare_tallies, mass_address, add_mass_to_fluxes, &
+    copy_outputs, swap_with_copies, compare_outputs, copy_values
 
   type :: written_array
     character(13) :: name
@@ -29,7 +29,7 @@ module hadvppm_camx_check
   integer, save :: column(8)
 
   abstract interface
-    !> What rounding may add to this species' masses, however small they are.
+    !> Returns what rounding may add to this species' masses, however small they are.
     real(c_double) function mass_of(species)
       import
       implicit none
@@ -40,7 +40,7 @@ module hadvppm_camx_check
 
 contains
 
-  subroutine forget_results()
+  subroutine forget_outputs()
     integer :: n
 
     do n = 1, array_count
@@ -48,11 +48,11 @@ contains
     end do
     array_count = 0
     if (allocated(mass)) deallocate (mass, fluxes_before)
-  end subroutine forget_results
+  end subroutine forget_outputs
 
   !> The array is (nx, ny, layers, fields). A margin leaves columns out of the comparison, at the
   !> west, east, south and north.
-  subroutine writes(name, address, layers, fields, margin)
+  subroutine declare_output(name, address, layers, fields, margin)
     character(*), intent(in) :: name
     type(c_ptr), intent(in) :: address
     integer, intent(in) :: layers, fields
@@ -68,9 +68,9 @@ contains
       if (present(margin)) a%first = a%first + margin(1::2)
       if (present(margin)) a%last = a%last - margin(2::2)
     end associate
-  end subroutine writes
+  end subroutine declare_output
 
-  subroutine tallies(signed_columns, noise)
+  subroutine declare_tallies(signed_columns, noise)
     integer, intent(in) :: signed_columns(:)
     procedure(mass_of), optional :: noise
 
@@ -81,14 +81,14 @@ contains
     nullify (mass_noise)
     if (present(noise)) mass_noise => noise
     call read_fluxes(fluxes_before)
-  end subroutine tallies
+  end subroutine declare_tallies
 
   type(c_ptr) function mass_address()
     mass_address = c_null_ptr
     if (allocated(mass)) mass_address = c_loc(mass)
   end function mass_address
 
-  !> In the library's order and with its signs.
+  !> The totals are in the library's order, and have its signs.
   subroutine read_fluxes(totals)
     real(c_double), intent(out) :: totals(:, :)
     real(c_double), pointer :: fluxes(:, :)
@@ -131,15 +131,15 @@ contains
     end do
   end function copy_values
 
-  logical function copied_inputs()
+  logical function copy_outputs()
     integer :: n
 
-    copied_inputs = .true.
+    copy_outputs = .true.
     do n = 1, array_count
       if (.not. copy_values(arrays(n)%address, product(int(arrays(n)%extent, c_size_t)), &
-                            arrays(n)%copy)) copied_inputs = .false.
+                            arrays(n)%copy)) copy_outputs = .false.
     end do
-  end function copied_inputs
+  end function copy_outputs
 
   subroutine swap_with_copies()
     real(c_float), pointer :: values(:)
@@ -164,7 +164,7 @@ contains
     type(tolerance), intent(in) :: allowed
     integer, intent(out) :: outcome
     real(c_double), intent(out) :: largest
-    real(c_double) :: after(size(mass, 1), size(mass, 2)), camx, gap, blur, all_ways
+    real(c_double) :: after(size(mass, 1), size(mass, 2)), camx, gap, blur, all_ways, scale
     integer :: n, species
 
     call read_fluxes(after)
@@ -178,16 +178,17 @@ contains
         blur = max(columns(), int(given%nz, c_size_t))*epsilon(blur)*abs(after(n, species))
         if (.not. gap > blur + 1e-12_c_double*abs(camx)) cycle ! or a scratch total that is NaN
         mass(n, species) = camx
-        if (associated(mass_noise)) gap = max(gap - mass_noise(species), 0.0_c_double)
-        gap = gap/max(all_ways, abs(camx))
-        largest = max(largest, gap)
-        outcome = max(outcome, merge(only_rounding, really_different, gap <= allowed%relative))
+        scale = max(all_ways, abs(camx))
+        largest = max(largest, gap/scale)
+        if (associated(mass_noise)) gap = gap - mass_noise(species)
+        outcome = max(outcome, only_rounding)
+        if (gap > allowed%relative*scale) outcome = really_different
       end do
     end do
   end subroutine compare_mass
 
   !> Compares the copies, which hold the library's results, with what CAMx has made since.
-  subroutine compare_results(allowed, outcome, largest, findings)
+  subroutine compare_outputs(allowed, outcome, largest, findings)
     type(tolerance), intent(in) :: allowed
     integer, intent(out) :: outcome
     real(c_double), intent(out) :: largest
@@ -214,13 +215,11 @@ contains
     call compare_mass(allowed, mass_outcome, largest_in_mass)
     if (mass_outcome == same_bits) then
       findings = trim(findings)//" mass agrees;"
-    else if (largest_in_mass == 0) then
-      findings = trim(findings)//" mass DIFFERS, by the rounding of the columns' contents;"
     else
       findings = trim(findings)//" mass DIFFERS, by a relative "// &
                  text_of(largest_in_mass, "es9.2")//";"
     end if
     outcome = max(outcome, mass_outcome)
     largest = max(largest, largest_in_mass)
-  end subroutine compare_results
-end module hadvppm_camx_check
+  end subroutine compare_outputs
+end module hadvppm_camx_outputs
