@@ -39,6 +39,10 @@ configure_file(
   },
 )
 add_project_arguments('-D_XOPEN_SOURCE=700', '-Wshadow', '-Wvla', language: 'c')
+if meson.is_subproject()
+  # The parent's build type applies here too, and Meson's default would make the kernels many times slower.
+  add_project_arguments('-O3', language: 'c')
+endif
 
 # Given for each target, so that they come after the user's CFLAGS. Linking with fast math, which
 # -Ofast includes, would switch on flush-to-zero in every program that loads the library.
@@ -96,13 +100,29 @@ elif get_option('mpi').allowed()
   endif
 endif
 subdir('fortran')
-subdir('camx_patch')
-subdir('cmake')
-subdir('bench')
-alias_target('benchmark-and-modules', bench, gpu_modules)
-if get_option('tests')
-  subdir('tests')
-  subdir('examples')
+
+if meson.is_subproject()
+  # A parent project gets the libraries alone, under the names that pkg-config has for them.
+  meson.override_dependency('hadvppm', hadvppm, static: false)
+  meson.override_dependency('hadvppm', hadvppm_static, static: true)
+  foreach name, built : {
+    'mpi': mpi.found(),
+    'fortran': have_fortran,
+    'mpi-fortran': have_fortran and have_mpi_module,
+  }
+    if built
+      meson.override_dependency('hadvppm-' + name, get_variable('hadvppm_' + name.underscorify()))
+    endif
+  endforeach
+else
+  subdir('camx_patch')
+  subdir('cmake')
+  subdir('bench')
+  alias_target('benchmark-and-modules', bench, gpu_modules)
+  if get_option('tests')
+    subdir('tests')
+    subdir('examples')
+  endif
 endif
 
 summary('Left out', left_out.length() > 0 ? left_out : 'nothing')

@@ -12,6 +12,9 @@ ROOT = Path(__file__).resolve().parents[2]
 # One architecture for each vendor keeps the builds short.
 FEW_ARCHITECTURES = ["-Dnvidia_architectures=sm_80", "-Damd_architectures=gfx90a"]
 HIDDEN = ["LD_LIBRARY_PATH", "PYTHONPATH", "BUILD_DIR", "BUILD_OPTIONS", "HADVPPM_BACKEND"]
+# With these flags and a folder of this depth, ccache has the objects from CI's first build.
+AS_IN_CI = ["-Dwerror=true"]
+BUILD_DIR = Path("build-ci/user")
 PUFF = "of the puff has left"
 
 
@@ -28,8 +31,7 @@ def run(*command, **options):
 
 
 def build_settings(*options):
-    """The flags and the folder's depth are those of CI's first build, so ccache has the objects."""
-    return {"BUILD_DIR": "build-ci/user", "BUILD_OPTIONS": " ".join(["-Dwerror=true", *options])}
+    return {"BUILD_DIR": str(BUILD_DIR), "BUILD_OPTIONS": " ".join([*AS_IN_CI, *options])}
 
 
 class FromACheckout(unittest.TestCase):
@@ -41,6 +43,20 @@ class FromACheckout(unittest.TestCase):
         for name in run("git", "ls-files", "-co", "--exclude-standard", cwd=ROOT).splitlines():
             (cls.source / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, cls.source / name)
+
+    def users_project(self):
+        project = shutil.copytree(ROOT / "examples", self.work / "user")
+        return shutil.copytree(Path(__file__).with_name("user"), project, dirs_exist_ok=True)
+
+    def assert_each_example_runs(self, folder):
+        for name in "c", "static", "fortran", "mpi":
+            self.assertIn(PUFF, run(folder / f"puff_{name}"))
+
+    def assert_only_our_names_are_exported(self, library):
+        table = "--extern-only" if library.suffix == ".a" else "--dynamic"
+        names = run("nm", "-j", "--defined-only", table, library).split()
+        self.assertTrue(names)
+        self.assertEqual([name for name in names if not name.startswith("hadvppm_")], [])
 
     def assert_module_answered(self, vendor, output):
         """Only a loaded module can run a step, or report that there is no card."""

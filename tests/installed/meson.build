@@ -3,7 +3,7 @@ foreach name, suite : {
   'prefix': 'install',
   'wheel': 'install',
   'broken_compilers': 'install',
-  'rebuilding': 'install',
+  'from_source': 'install',
   'old_compilers': 'old',
 }
   test(

@@ -1,19 +1,19 @@
 """An installation serves its users after it has moved, and the checkout is gone.
 
-Needs every optional part.
+Needs every optional part but HIP, whose module the wheel's test installs.
 """
 
 import shutil
 
 import checkout
-from checkout import PUFF, ROOT, attempt, run
+from checkout import ROOT, attempt, run
 
 
 class Prefix(checkout.FromAPrefix):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
-        cls.install("-Dauto_features=enabled", *checkout.FEW_ARCHITECTURES)
+        cls.install("-Dauto_features=enabled", "-Dhip=disabled", *checkout.FEW_ARCHITECTURES)
 
     def test_no_file_names_the_first_place(self):
         files = [path for path in self.prefix.rglob("*") if path.is_file()]
@@ -39,17 +39,21 @@ class Prefix(checkout.FromAPrefix):
         self.assert_builds_and_runs("gfortran", "puff.f90", "hadvppm_mod.o", *self.flags("hadvppm"))
 
     def test_cmake(self):
-        project = shutil.copytree(ROOT / "examples", self.work / "user")
-        shutil.copy(ROOT / "tests" / "installed" / "CMakeLists.txt", project)
+        project = self.users_project()
         run("cmake", ".", f"-DCMAKE_PREFIX_PATH={self.prefix}", cwd=project)
         run("cmake", "--build", project)
-        for name in ["c", "static", "fortran", "mpi"]:
-            self.assertIn(PUFF, run(project / f"puff_{name}"))
+        self.assert_each_example_runs(project)
 
-    def test_the_benchmark_runs_and_finds_the_gpu_modules(self):
+    def test_the_packages_and_the_citation_give_the_librarys_version(self):
+        version = run(self.prefix / "bin" / "hadvppm-bench", "--version").split()[1]
+        packages = list(self.prefix.glob("lib/pkgconfig/*.pc"))
+        self.assertEqual(len(packages), 4)
+        for path in [*packages, ROOT / "CITATION.cff"]:
+            self.assertIn(f"version: {version}", path.read_text().lower().splitlines())
+
+    def test_the_benchmark_runs_and_finds_the_gpu_module(self):
         self.assertRegex(self.benchmark("cpu"), "scalar .* yes")
-        for vendor in ["cuda", "hip"]:
-            self.assert_module_answered(vendor, self.benchmark(vendor))
+        self.assert_module_answered("cuda", self.benchmark("cuda"))
 
     def test_the_patcher_points_a_model_at_the_prefix(self):
         model = shutil.copytree(ROOT / "tests" / "camx" / "model", self.work / "model")
@@ -60,9 +64,5 @@ class Prefix(checkout.FromAPrefix):
         self.assertIn(str(self.prefix), run("ldd", model / "model"))
 
     def test_only_hadvppm_names_are_exported(self):
-        libraries = ["libhadvppm.so", "libhadvppm_mpi.so", "hadvppm/hadvppm-cuda.so"]
-        for library in [*libraries, "hadvppm/hadvppm-hip.so", "libhadvppm.a"]:
-            table = "--extern-only" if library.endswith(".a") else "--dynamic"
-            names = run("nm", "-j", "--defined-only", table, self.prefix / "lib" / library).split()
-            self.assertTrue(names)
-            self.assertEqual([name for name in names if not name.startswith("hadvppm_")], [])
+        for name in "libhadvppm.so", "libhadvppm.a", "libhadvppm_mpi.so", "hadvppm/hadvppm-cuda.so":
+            self.assert_only_our_names_are_exported(self.prefix / "lib" / name)

@@ -25,11 +25,15 @@ class Wheel(checkout.FromACheckout):
         for command in [["init"], ["add", "."], [*author, "commit", "--message=test"]]:
             run("git", *command, cwd=source)
         chosen = ["-Dcuda=disabled", *checkout.FEW_ARCHITECTURES]
+        chosen += [*checkout.AS_IN_CI, "-Db_ndebug=false"]
         options = [f"-Csetup-args={option}" for option in chosen]
-        run(sys.executable, "-m", "build", *options, cwd=source)
-        run(sys.executable, "-m", "venv", cls.work / "venv")
+        run(
+            sys.executable, "-m", "build", f"-Cbuild-dir={checkout.BUILD_DIR}", *options, cwd=source
+        )
+        run(sys.executable, "-m", "venv", "--without-pip", cls.work / "venv")
         cls.python = cls.work / "venv" / "bin" / "python"
-        run(cls.python, "-m", "pip", "install", *source.glob("dist/*.whl"))
+        pip = [sys.executable, "-m", "pip", "--python", cls.python]
+        run(*pip, "install", "--no-compile", *source.glob("dist/*.whl"))
         shutil.rmtree(source)
 
     def replay(self, backend):
@@ -42,6 +46,10 @@ class Wheel(checkout.FromACheckout):
     def test_a_gpu_module_is_there_unless_it_was_left_out(self):
         self.assert_module_answered("hip", self.replay("hip"))
         self.assertIn("not in this build", self.replay("cuda"))
+
+    def test_the_gpu_module_exports_only_our_names(self):
+        (module,) = self.work.glob("venv/lib/*/site-packages/hadvppm/**/hadvppm-hip.so")
+        self.assert_only_our_names_are_exported(module)
 
     def test_the_command_that_draws_names_what_it_lacks(self):
         said = attempt(self.python.with_name("hadvppm-plot"), "report.json").stdout

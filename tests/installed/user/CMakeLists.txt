@@ -3,7 +3,11 @@ cmake_minimum_required(VERSION 3.13)
 project(user C Fortran)
 
 find_package(MPI REQUIRED)
-find_package(hadvppm 0.1 REQUIRED COMPONENTS fortran mpi_fortran)
+if(FROM_SOURCE) # hadvppm's folder, and one to build it in
+  add_subdirectory(${FROM_SOURCE})
+else()
+  find_package(hadvppm 0.2 REQUIRED COMPONENTS fortran mpi_fortran)
+endif()
 
 add_executable(puff_c puff.c)
 target_link_libraries(puff_c hadvppm::hadvppm m)
