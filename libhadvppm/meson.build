@@ -93,7 +93,7 @@ endif
 install_headers('include/hadvppm.h')
 pkgconfig.generate(
   name: 'hadvppm',
-  description: 'Advection (PPM) and diffusion for any model, and with the same bits as CAMx',
+  description: 'Transport for any model (advection, diffusion and dry deposition), and with the same bits as CAMx',
   libraries: ['-L${libdir}', '-Wl,-rpath,${libdir}', '-lhadvppm'],
   libraries_private: static_link_libraries,
 )

@@ -184,6 +184,7 @@ class Gpu(unittest.TestCase):
     def test_staging_and_bytes_are_shown_and_count_as_transfers(self):
         _, *on_host, resident = report_of("--transfers", "--size", "32x32x1x2")["steps"]
         field = 4 * 32 * 32
+        self.assertGreater(on_host[0]["staging_seconds"], 0)
         for row in on_host:
             check_transfers(self, row, up=(2 + 3) * field, down=2 * field)
         self.assertEqual(resident["staging_seconds"], 0)
