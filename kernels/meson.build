@@ -21,7 +21,7 @@ else
 endif
 
 vector_source = files('cpu/horizontal/kernels_tmpl.c', 'cpu/columns/kernels_tmpl.c')
-# gcc does not interleave the stages of a walk for x86 unless it is asked to.
+# gcc does not interleave the stages of the sweep's pipeline for x86 unless it is asked to.
 scheduling = cc.get_id() == 'gcc' ? ['-fschedule-insns', '-fsched-pressure'] : []
 vector_args = {}
 vector_kernels = {}

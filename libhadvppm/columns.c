@@ -3,6 +3,7 @@
 #include "arrays.h"
 #include "common/sized.h"
 #include "cpu/threads.h"
+#include "magnitude.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -24,7 +25,7 @@ hadvppm_status hadvppm_refuse_cell(const row_band *band, const char *name, const
     return refuse(band, name, field, column, "layer", layer, " and ", complaint);
 }
 
-/* Without branches, so that the compiler vectorises the loop over it. */
+/* This has no branches, so that the compiler vectorises the loop over it. */
 static inline int32_t roles_if_broken(value_rule rule, float value, int32_t roles) {
     return roles & (((value >= rule.least) & (value <= rule.most)) - 1);
 }
@@ -49,7 +50,15 @@ hadvppm_status hadvppm_check_planes(const row_band *band, const checked_planes *
     return HADVPPM_OK;
 }
 
-/* A line's part in each role. A column has the roles that both its row and its place in it have. */
+/* A column has the roles that both its row and its place in the row give it. Along a line that
+ * begins at the domain's edge, and ends in a halo of 4 cells, these are:
+ *
+ *                      ring | owned ... owned | halo halo halo halo
+ *     advection changes       x    ...   x      x
+ *     diffusion changes       x    ...   x      x    x    x
+ *     tallies count           x    ...   x
+ *
+ * Advection changes the halo's nearest line since diffusion, which comes next, reads it. */
 static int32_t roles_along(int32_t index, int32_t n, index_range owned, bool diffusion,
                            int32_t own_face, int32_t other_face) {
     const bool inner = wraps(owned) || (index > 0 && index < n - 1);
@@ -112,7 +121,8 @@ static hadvppm_status check_bands(hadvppm_solver *solver, const transport_job *j
     const double work = (double)grid->plane * (grid->nz + job->species / 4.0);
     hadvppm_run_tasks(hadvppm_threads_for(solver->settings.threads, work), bands, note_refusal,
                       &all);
-    /* Again and in order, so that this thread has the message of the first fault. */
+    /* The bands are checked again and in order, so that this thread has the message of the first
+     * fault. */
     for (int64_t number = 0; all.refused && number < bands; number++)
         RETURN_ON_FAILURE(check_band(&all, number));
     return HADVPPM_OK;
@@ -123,10 +133,8 @@ static hadvppm_status check_grid(const checked_grid *grid) {
         return hadvppm_fail(
             HADVPPM_BAD_ARGUMENT,
             "the grid has 1 layer; vertical advection and diffusion need 2 or more");
-    const int32_t not_owned[SIDES] = {grid->owned_columns.first, grid->nx - grid->owned_columns.end,
-                                      grid->owned_rows.first, grid->ny - grid->owned_rows.end};
     for (int side = 0; side < SIDES; side++)
-        if (!grid->at_edge[side] && not_owned[side] == 1)
+        if (grid->halo[side] == 1)
             return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
                                 "halo[%d] is 1; vertical advection and diffusion need 2 or more",
                                 side);
@@ -204,6 +212,8 @@ hadvppm_status hadvppm_run_column_job(hadvppm_solver *solver, transport_job job,
         return hadvppm_fail(HADVPPM_BAD_FLOW, "dt is %g; it must be finite and positive, up to 1e9",
                             in.dt);
     RETURN_ON_FAILURE(check_arrays(solver, &job));
+    RETURN_ON_FAILURE(
+        check_magnitude(&solver->grid, &job, job.op == DIFFUSION ? in.mixing.skip : in.flow.skip));
     RETURN_ON_FAILURE(reserve_planes(solver));
     in.roles = solver->column_roles;
     in.substeps = solver->column_substeps;

@@ -5,8 +5,9 @@
 #include "common/columns.h"
 #include "job.h"
 #include "ranges.h"
+#include "schemes/substeps.h"
 
-/* Whole rows, which are checked together. Columns are numbered through a plane. */
+/* A band is some whole rows, which are checked together. Columns are numbered through a plane. */
 typedef struct {
     const checked_grid *grid;
     const transport_job *job;
@@ -22,7 +23,7 @@ typedef struct {
 
 #define DEPTH_RULE ((value_rule){1e-9f, 1e9f, LENGTH_RULE})
 
-/* An array of planes, which must keep the rule in the columns that have the role. */
+/* Each plane of such an array must keep the rule in the columns that have the role. */
 typedef struct {
     const char *name;
     const float *values;
@@ -38,12 +39,6 @@ hadvppm_status hadvppm_check_planes(const row_band *band, const checked_planes *
 /* Refuses a field's value, with its name and place before the complaint. */
 hadvppm_status hadvppm_refuse_cell(const row_band *band, const char *name, const float *field,
                                    ptrdiff_t column, int32_t layer, const char *complaint);
-
-/* Sub-steps no longer than limit, by CAMx's rule; one more than the most if no count will do. */
-static inline float substeps_within(float dt, float limit) {
-    const float whole = 0.999f * dt / limit;
-    return (float)(whole < HADVPPM_MAX_SUBSTEPS ? (int32_t)whole : HADVPPM_MAX_SUBSTEPS) + 1;
-}
 
 /* Checks a band's values, and sets the sub-step count of its changed columns. */
 typedef hadvppm_status band_check(const row_band *band);

@@ -6,17 +6,20 @@
 
 #include <math.h>
 
-static const value_rule AIR = {1e-9f, 1e9f, LENGTH_RULE};
+static const value_rule PRESSURE = {
+    1e-9f, 2e5f, "above 0, and up to 2000 hPa or 200000 Pa (is it a fill value?)"};
+static const value_rule TEMPERATURE = {
+    100, 500, "in kelvin, from 100 to 500 (is it in Celsius, or a fill value?)"};
 static const value_rule DIFFUSIVITY = {0, 1e9f, "from 0 to 1e9 m2/s (is it a fill value?)"};
-static const value_rule VELOCITY = {0, 1e3f, "from 0 to 1000 m/s (is it a fill value?)"};
+static const value_rule VELOCITY = {0, 90, "from 0 to 90 m/s (is it a fill value?)"};
+static const value_rule CAMX_AIR = {1e-9f, 1e9f, LENGTH_RULE};
+static const value_rule CAMX_VELOCITY = {0, 1e3f, "from 0 to 1000 m/s (is it a fill value?)"};
 
-/* CAMx shortens a sub-step no further than this, in s. */
-static const float SHORTEST_LIMIT = 300;
-/* With more mixing times than this in a sub-step, rounding could make a pivot zero. */
+/* With more mixing times than this in a sub-step, rounding could make CAMx's pivot zero. */
 static const float MOST_MIXING_TIMES = 1e6f;
 
-static inline float mixing_time(const hadvppm_mixing *mixing, size_t cell, size_t plane) {
-    return 0.75f * mixing->depth[cell] * mixing->depth[cell + plane] / mixing->kz[cell];
+static inline float mixing_time_at(const hadvppm_mixing *mixing, size_t cell, size_t plane) {
+    return mixing_time(mixing->depth[cell], mixing->depth[cell + plane], mixing->kz[cell]);
 }
 
 static hadvppm_status refuse_quickest(const row_band *band, ptrdiff_t at, float time,
@@ -24,7 +27,7 @@ static hadvppm_status refuse_quickest(const row_band *band, ptrdiff_t at, float 
     const hadvppm_mixing *mixing = &band->job->columns->mixing;
     const size_t plane = band->grid->plane;
     int32_t k = 0;
-    while (k < band->grid->nz - 2 && mixing_time(mixing, k * plane + at, plane) > time)
+    while (k < band->grid->nz - 2 && mixing_time_at(mixing, k * plane + at, plane) > time)
         k++;
     return hadvppm_refuse_cell(band, "kz", mixing->kz, at, k, complaint);
 }
@@ -37,13 +40,12 @@ static hadvppm_status count_substeps(const row_band *band) {
         quickest[at] = mixing.dt;
     for (int32_t k = 0; k < band->grid->nz - 1; k++)
         for (ptrdiff_t at = band->first; at < band->end; at++) {
-            const float time = mixing_time(&mixing, k * plane + at, plane);
+            const float time = mixing_time_at(&mixing, k * plane + at, plane);
             quickest[at] = time < quickest[at] ? time : quickest[at];
         }
     for (ptrdiff_t at = band->first; at < band->end; at++) {
         const float time = quickest[at];
-        const float count =
-            substeps_within(mixing.dt, time > SHORTEST_LIMIT ? time : SHORTEST_LIMIT);
+        const float count = substeps_within(mixing.dt, longest_mixing_substep(time));
         const bool changed = band->roles[at] & CHANGED;
         if (changed && count > HADVPPM_MAX_SUBSTEPS)
             return refuse_quickest(band, at, time, "needs more than 1000 sub-steps; shorten dt");
@@ -57,20 +59,37 @@ static hadvppm_status count_substeps(const row_band *band) {
     return HADVPPM_OK;
 }
 
+/* Deposition acts on layer 0, and the pressure shows whether that is the ground. */
+static hadvppm_status check_upright(const row_band *band) {
+    const float *pressure = band->job->columns->mixing.pressure;
+    const int32_t top = band->grid->nz - 1;
+    for (ptrdiff_t at = band->first; at < band->end; at++)
+        if (band->roles[at] & CHANGED && pressure[top * band->grid->plane + at] > pressure[at])
+            return hadvppm_refuse_cell(
+                band, "pressure", pressure, at, top,
+                "is higher than in layer 0, so the column is upside down; put the ground first");
+    return HADVPPM_OK;
+}
+
 static hadvppm_status check_band(const row_band *band) {
     const column_inputs *in = band->job->columns;
     const int64_t layers = band->grid->nz;
     const int64_t depositing = in->deposition.velocity ? band->job->species : 0;
+    const bool camx = band->grid->camx_rules;
     const checked_planes inputs[] = {
-        {"depth", in->mixing.depth, layers, "layer", CHANGED, DEPTH_RULE},
-        {"pressure", in->mixing.pressure, layers, "layer", AIR_READ, AIR},
-        {"temperature", in->mixing.temperature, layers, "layer", AIR_READ, AIR},
+        {"depth", in->mixing.depth, layers, "layer", camx ? CHANGED : AIR_READ, DEPTH_RULE},
+        {"pressure", in->mixing.pressure, layers, "layer", AIR_READ, camx ? CAMX_AIR : PRESSURE},
+        {"temperature", in->mixing.temperature, layers, "layer", AIR_READ,
+         camx ? CAMX_AIR : TEMPERATURE},
         {"kx", in->mixing.kx, layers, "layer", EAST_FACE_READ, DIFFUSIVITY},
         {"ky", in->mixing.ky, layers, "layer", NORTH_FACE_READ, DIFFUSIVITY},
         {"kz", in->mixing.kz, layers - 1, "layer", CHANGED, DIFFUSIVITY},
-        {"deposition velocity", in->deposition.velocity, depositing, "species", CHANGED, VELOCITY},
+        {"deposition velocity", in->deposition.velocity, depositing, "species", CHANGED,
+         camx ? CAMX_VELOCITY : VELOCITY},
     };
     RETURN_ON_FAILURE(hadvppm_check_planes(band, inputs, sizeof inputs / sizeof *inputs));
+    if (!camx)
+        RETURN_ON_FAILURE(check_upright(band));
     return count_substeps(band);
 }
 

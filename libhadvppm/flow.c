@@ -3,6 +3,7 @@
 #include "flow.h"
 
 #include "arrays.h"
+#include "common/reach.h"
 #include "common/sized.h"
 #include "common/sweep_order.h"
 #include "ranges.h"
@@ -25,10 +26,6 @@ static float from_bits(int32_t bits) {
     float value;
     memcpy(&value, &bits, sizeof value);
     return value;
-}
-
-static float courant(int32_t speed_bits, float dt, int32_t substeps, float size) {
-    return from_bits(speed_bits) * (dt / (float)substeps) / size;
 }
 
 /* Finds the extreme's cell, and refuses the flow with its name and value before the complaint. */
@@ -96,16 +93,35 @@ static hadvppm_status check_values(hadvppm_solver *solver, int32_t layer) {
     return HADVPPM_OK;
 }
 
-/* One more than the limit if no count will do. */
+static hadvppm_status check_for_fill_values(hadvppm_solver *solver, int32_t layer) {
+    for (int32_t j = 0; j < solver->grid.ny && !solver->grid.camx_rules; j++) {
+        const extreme u = fastest_u(solver, j, layer), v = fastest_v(solver, j, layer);
+        if (from_bits(u.bits > v.bits ? u.bits : v.bits) > FASTEST_WIND)
+            return refuse(solver, u.bits > v.bits ? u : v, "; winds must be " WIND_RULE);
+    }
+    return HADVPPM_OK;
+}
+
+/* Gives a row's largest Courant numbers, from the weighted speeds if the scan found them. */
+static void row_courants(const hadvppm_solver *solver, int32_t j, int32_t layer, int32_t substeps,
+                         float found[AXES]) {
+    const row_min_max row = layer_rows(solver, layer)[j];
+    const bool weighted = solver->given.weigh_winds;
+    const float dt = solver->given.dt / (float)substeps;
+    found[X_AXIS] = from_bits(weighted ? row.weighted_u : row.fastest_u) * dt / solver->grid.dx[j];
+    found[Y_AXIS] = from_bits(weighted ? row.weighted_v : row.fastest_v) * dt / solver->grid.dy;
+}
+
+/* The count is one more than the most if none will do. */
 static int32_t automatic_substeps(const hadvppm_solver *solver, int32_t layer) {
-    const float dt = solver->given.dt;
     int32_t n = 1;
-    for (int32_t j = 0; j < solver->grid.ny; j++) {
-        const row_min_max row = layer_rows(solver, layer)[j];
-        while (n <= HADVPPM_MAX_SUBSTEPS &&
-               (courant(row.fastest_u, dt, n, solver->grid.dx[j]) > AUTOMATIC_COURANT ||
-                courant(row.fastest_v, dt, n, solver->grid.dy) > AUTOMATIC_COURANT))
+    for (int32_t j = 0; j < solver->grid.ny && n <= HADVPPM_MAX_SUBSTEPS;) {
+        float courant[AXES];
+        row_courants(solver, j, layer, n, courant);
+        if (courant[X_AXIS] > AUTOMATIC_COURANT || courant[Y_AXIS] > AUTOMATIC_COURANT)
             n++;
+        else
+            j++;
     }
     return n;
 }
@@ -113,13 +129,13 @@ static int32_t automatic_substeps(const hadvppm_solver *solver, int32_t layer) {
 static hadvppm_status check_courant(hadvppm_solver *solver, int32_t layer, int32_t substeps,
                                     float limit) {
     for (int32_t j = 0; j < solver->grid.ny; j++) {
-        const row_min_max row = layer_rows(solver, layer)[j];
-        const float in_x = courant(row.fastest_u, solver->given.dt, substeps, solver->grid.dx[j]);
-        const float in_y = courant(row.fastest_v, solver->given.dt, substeps, solver->grid.dy);
-        if (in_x <= limit && in_y <= limit)
+        float courant[AXES];
+        row_courants(solver, j, layer, substeps, courant);
+        const int axis = courant[X_AXIS] > courant[Y_AXIS] ? X_AXIS : Y_AXIS;
+        if (courant[axis] <= limit)
             continue;
         const int32_t needed = automatic_substeps(solver, layer);
-        char remedy[80], complaint[200];
+        char remedy[80], complaint[240];
         if (needed <= HADVPPM_MAX_SUBSTEPS)
             (void)snprintf(remedy, sizeof remedy, "use %d sub-steps in that layer", needed);
         else
@@ -127,14 +143,16 @@ static hadvppm_status check_courant(hadvppm_solver *solver, int32_t layer, int32
                            "shorten dt, as a layer takes at most %d sub-steps",
                            HADVPPM_MAX_SUBSTEPS);
         (void)snprintf(complaint, sizeof complaint,
-                       " and gives Courant number %.7g with %d sub-step%s; %s",
-                       in_x > in_y ? in_x : in_y, substeps, substeps == 1 ? "" : "s", remedy);
-        return refuse(solver, (in_x > in_y ? fastest_u : fastest_v)(solver, j, layer), complaint);
+                       " and%s gives Courant number %.7g with %d sub-step%s; %s",
+                       solver->given.weigh_winds ? ", with its row's depths and map scales," : "",
+                       courant[axis], substeps, substeps == 1 ? "" : "s", remedy);
+        return refuse(solver, (axis == X_AXIS ? fastest_u : fastest_v)(solver, j, layer),
+                      complaint);
     }
     return HADVPPM_OK;
 }
 
-static hadvppm_status settle_substeps(hadvppm_solver *solver, const int32_t *asked, int32_t layer) {
+static hadvppm_status count_substeps(hadvppm_solver *solver, const int32_t *asked, int32_t layer) {
     const int32_t count = asked ? asked[layer] : automatic_substeps(solver, layer);
     solver->given.substeps[layer] = count;
     if (asked)
@@ -147,8 +165,25 @@ static hadvppm_status settle_substeps(hadvppm_solver *solver, const int32_t *ask
 static hadvppm_status check_layers(hadvppm_solver *solver, const int32_t *substeps) {
     for (int32_t k = 0; k < solver->grid.nz; k++) {
         RETURN_ON_FAILURE(check_values(solver, k));
-        RETURN_ON_FAILURE(settle_substeps(solver, substeps, k));
+        RETURN_ON_FAILURE(count_substeps(solver, substeps, k));
+        RETURN_ON_FAILURE(check_for_fill_values(solver, k));
     }
+    return HADVPPM_OK;
+}
+
+hadvppm_status hadvppm_check_halos(const checked_grid *grid, const flow_fields *flow) {
+    int32_t layer = 0;
+    for (int32_t k = 1; k < grid->nz; k++)
+        layer = flow->substeps[k] > flow->substeps[layer] ? k : layer;
+    const int32_t substeps = flow->substeps[layer];
+    for (int side = 0; side < SIDES && !grid->camx_rules; side++)
+        if (grid->halo[side] && grid->halo[side] < halo_for(substeps) &&
+            sweeps_axis(flow->order, side < SOUTH ? X_AXIS : Y_AXIS))
+            return hadvppm_fail(HADVPPM_BAD_FLOW,
+                                "halo[%d] is %d, but layer %d (from 0) takes %d sub-step%s; use a "
+                                "halo of at least %d cells%s",
+                                side, grid->halo[side], layer, substeps, substeps == 1 ? "" : "s",
+                                halo_for(substeps), substeps == 1 ? "" : ", or shorten dt");
     return HADVPPM_OK;
 }
 
@@ -193,10 +228,14 @@ hadvppm_status hadvppm_accept_flow(hadvppm_solver *solver, const open_backend *w
                                   .v = flow->v,
                                   .depth = flow->depth,
                                   .on_device = job->where.on_device,
-                                  .order = flow->order};
+                                  .order = flow->order,
+                                  .weigh_winds = !flow->substeps && !solver->grid.camx_rules};
     RETURN_ON_FAILURE(note_status(
         solver, worker->calls->scan_flow(worker->state, &solver->given, job, solver->rows)));
-    const hadvppm_status status = check_layers(solver, flow->substeps);
+    hadvppm_status status = check_layers(solver, flow->substeps);
+    /* Preparing needs no halo, so that subdomains can learn their counts from it. */
+    if (status == HADVPPM_OK && job->species > 0)
+        status = hadvppm_check_halos(&solver->grid, &solver->given);
     if (status != HADVPPM_OK && is_gpu(worker))
         worker->calls->abandon(worker->state);
     return status;

@@ -4,6 +4,7 @@
 #include "flow.h"
 #include "guarded.h"
 #include "job.h"
+#include "magnitude.h"
 #include "tracers.h"
 
 #include <string.h>
@@ -35,14 +36,17 @@ static hadvppm_status check_arrays(const hadvppm_solver *solver, const transport
         NAMED_ARRAY("v", flow ? flow->v : prepared->v, cells, READ),
         NAMED_ARRAY("depth", flow ? flow->depth : prepared->depth, cells, READ),
     };
-    return hadvppm_check_arrays(solver, job, arrays, sizeof arrays / sizeof *arrays);
+    RETURN_ON_FAILURE(hadvppm_check_arrays(solver, job, arrays, sizeof arrays / sizeof *arrays));
+    return check_magnitude(&solver->grid, job, NULL);
 }
 
 /* Checks the flow, which is NULL for the prepared one, and the job's arrays. */
 static hadvppm_status check_step(hadvppm_solver *solver, const open_backend *worker,
                                  const hadvppm_flow *flow, const transport_job *job) {
-    if (!flow)
+    if (!flow) {
+        RETURN_ON_FAILURE(hadvppm_check_halos(&solver->grid, &solver->prepared));
         return check_arrays(solver, job, NULL);
+    }
     hadvppm_flow ours;
     RETURN_ON_FAILURE(hadvppm_read_flow(&solver->grid, flow, &ours));
     RETURN_ON_FAILURE(check_arrays(solver, job, &ours));

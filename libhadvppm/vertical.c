@@ -5,18 +5,17 @@
 
 #include <math.h>
 
-static const value_rule SPEED = {-1e3f, 1e3f, "from -1000 to 1000 m/s (is it a fill value?)"};
+static const value_rule SPEED = {-90, 90, "from -90 to 90 m/s (is it a fill value?)"};
+static const value_rule CAMX_SPEED = {-1e3f, 1e3f, "from -1000 to 1000 m/s (is it a fill value?)"};
 static const value_rule ABOVE = {-1e29f, 1e29f, "from -1e29 to 1e29 (is it a fill value?)"};
 
-/* Air that leaves through both faces has both speeds. Entrainment is positive downward. */
-static inline float longest_substep(float h, float e_below, float e) {
-    const float below = fabsf(e_below), above = fabsf(e), both = above + below;
-    const float larger = above > below ? above : below;
-    return 0.9f * h / ((((e < 0) & (e_below > 0)) ? both : larger) + 1e-10f);
-}
-
-static inline float longest_in(const hadvppm_vertical_flow *flow, size_t cell, size_t below) {
-    return longest_substep(flow->depth[cell], flow->entrainment[below], flow->entrainment[cell]);
+static inline float longest_in(const hadvppm_vertical_flow *flow, bool camx_rules, size_t cell,
+                               size_t below) {
+    const float h = flow->depth[cell], e_below = flow->entrainment[below],
+                e = flow->entrainment[cell];
+    return camx_rules
+               ? longest_substep(h, e_below, e)
+               : longest_substep_while_thinning(h, e_below, e, flow->dilution[cell], flow->dt);
 }
 
 /* The lowest layer is given its own top as the face below, which leaves its speed as it is. */
@@ -28,8 +27,8 @@ static hadvppm_status refuse_substeps(const row_band *band, ptrdiff_t at, float 
     const checked_grid *grid = band->grid;
     const hadvppm_vertical_flow *flow = &band->job->columns->flow;
     int32_t k = 0;
-    while (k < grid->nz - 1 &&
-           longest_in(flow, k * grid->plane + at, start_below(grid, k) + at) > limit)
+    while (k < grid->nz - 1 && longest_in(flow, grid->camx_rules, k * grid->plane + at,
+                                          start_below(grid, k) + at) > limit)
         k++;
     const float *e = flow->entrainment + at;
     const bool bottom_is_faster = fabsf(e[start_below(grid, k)]) > fabsf(e[k * grid->plane]);
@@ -40,13 +39,14 @@ static hadvppm_status refuse_substeps(const row_band *band, ptrdiff_t at, float 
 static hadvppm_status count_ppm_substeps(const row_band *band) {
     const checked_grid *grid = band->grid;
     const hadvppm_vertical_flow flow = band->job->columns->flow;
+    const bool camx_rules = grid->camx_rules;
     float *limit = band->substeps;
     for (ptrdiff_t at = band->first; at < band->end; at++)
         limit[at] = flow.dt;
     for (int32_t k = 0; k < grid->nz; k++)
         for (ptrdiff_t at = band->first; at < band->end; at++) {
             const float longest =
-                longest_in(&flow, k * grid->plane + at, start_below(grid, k) + at);
+                longest_in(&flow, camx_rules, k * grid->plane + at, start_below(grid, k) + at);
             limit[at] = longest < limit[at] ? longest : limit[at];
         }
     for (ptrdiff_t at = band->first; at < band->end; at++) {
@@ -58,21 +58,23 @@ static hadvppm_status count_ppm_substeps(const row_band *band) {
     return HADVPPM_OK;
 }
 
-static inline int32_t vanishes(float h, float dilution, float dt, float substeps) {
-    return (substeps > 0) & (h + dilution * (dt / substeps) <= 0);
+static inline int32_t vanishes(float h, float dilution, float dt, float substeps, float least) {
+    return (substeps > 0) & (h + dilution * (dt / substeps) <= least * h);
 }
 
-/* PPM divides by the depth that a layer has after a sub-step. */
+/* Both methods divide by a layer's new depth, which rounding would swamp below a thousandth of the
+ * old. CAMx's PPM only needs a depth above zero after one sub-step. */
 static hadvppm_status check_thinning(const row_band *band) {
     const hadvppm_vertical_flow flow = band->job->columns->flow;
+    const float least = band->grid->camx_rules ? 0 : 1e-3f;
     for (int32_t k = 0; k < band->grid->nz; k++) {
         const float *h = flow.depth + k * band->grid->plane;
         const float *d = flow.dilution + k * band->grid->plane;
         int32_t found = 0;
         for (ptrdiff_t at = band->first; at < band->end; at++)
-            found |= vanishes(h[at], d[at], flow.dt, band->substeps[at]);
+            found |= vanishes(h[at], d[at], flow.dt, band->substeps[at], least);
         for (ptrdiff_t at = band->first; found; at++)
-            if (vanishes(h[at], d[at], flow.dt, band->substeps[at]))
+            if (vanishes(h[at], d[at], flow.dt, band->substeps[at], least))
                 return hadvppm_refuse_cell(band, "dilution", flow.dilution, at, k,
                                            "thins the layer to nothing; shorten dt");
     }
@@ -82,22 +84,24 @@ static hadvppm_status check_thinning(const row_band *band) {
 static hadvppm_status check_band(const row_band *band) {
     const column_inputs *in = band->job->columns;
     const int64_t layers = band->grid->nz, species = band->job->species;
+    const bool camx_rules = band->grid->camx_rules;
+    const value_rule speed = camx_rules ? CAMX_SPEED : SPEED;
     const checked_planes inputs[] = {
         {"depth", in->flow.depth, layers, "layer", CHANGED, DEPTH_RULE},
-        {"entrainment", in->flow.entrainment, layers, "layer", CHANGED, SPEED},
-        {"dilution", in->flow.dilution, layers, "layer", CHANGED, SPEED},
+        {"entrainment", in->flow.entrainment, layers, "layer", CHANGED, speed},
+        {"dilution", in->flow.dilution, layers, "layer", CHANGED, speed},
         {"above", in->above, species, "species", CHANGED, ABOVE},
         {"sensitivities->above", in->sensitivities.above, species * in->sensitivities.count,
          "plane", CHANGED, ABOVE},
     };
     RETURN_ON_FAILURE(hadvppm_check_planes(band, inputs, sizeof inputs / sizeof *inputs));
-    if (in->flow.ppm) {
-        RETURN_ON_FAILURE(count_ppm_substeps(band));
-        return check_thinning(band);
-    }
     for (ptrdiff_t at = band->first; at < band->end; at++)
         band->substeps[at] = band->roles[at] & CHANGED ? 1 : 0;
-    return HADVPPM_OK;
+    if (!camx_rules)
+        RETURN_ON_FAILURE(check_thinning(band));
+    if (in->flow.ppm)
+        RETURN_ON_FAILURE(count_ppm_substeps(band));
+    return camx_rules && in->flow.ppm ? check_thinning(band) : HADVPPM_OK;
 }
 
 GUARDED hadvppm_status advect(hadvppm_solver *solver, const hadvppm_vertical_flow *flow,

@@ -4,8 +4,7 @@
 
 #include "common/columns.h"
 
-/* Columns are numbered through a plane. A block is a run of them, and may cross the ends of rows.
- */
+/* Columns are numbered through a plane. A block is a run of them, and may span rows. */
 enum { SMALLEST_BLOCK = 16, LARGEST_BLOCK = 128 };
 
 typedef struct {
@@ -15,7 +14,7 @@ typedef struct {
     index_range species; /* those to do now, each with its sensitivities */
 } column_work;
 
-/* A cell that the implicit method could not keep positive. */
+/* Under CAMx's rules, the implicit method fails in a cell that it cannot keep positive. */
 typedef struct {
     bool found;
     ptrdiff_t column;
@@ -25,8 +24,8 @@ typedef struct {
 
 typedef struct {
     ptrdiff_t first, end;
-    /* From the work's first species, and zero at the start; NULL if no mass is wanted. The masses
-     * are in and out through the top, or else deposited and nothing. */
+    /* The kernel adds to these, from the work's first species; NULL if no mass is wanted. They are
+     * in and out through the top, or else deposited and nothing. */
     double (*mass)[2];
     failed_cell *failure;
 } column_block;
@@ -36,10 +35,11 @@ typedef void block_kernel(void *scratch, const column_work *work, const column_b
 typedef struct {
     size_t (*scratch_bytes)(const checked_grid *grid); /* for one thread */
     block_kernel *advect_implicitly, *advect_by_ppm, *diffuse_vertically;
-    void (*diffuse_layer)(void *scratch, const column_work *work, int32_t layer);
+    /* Returns the layer's count of sub-steps. Given no species, it only counts. */
+    int32_t (*diffuse_layer)(void *scratch, const column_work *work, int32_t layer);
 } column_kernels;
 
-/* Each species leads a family of fields: it is field 0, and its sensitivities follow. */
+/* A species is its own field 0, and its sensitivities follow. */
 static inline int32_t fields_per_species(const column_work *work) {
     return 1 + work->in->sensitivities.count;
 }
@@ -62,7 +62,7 @@ static inline const float *above_of(const column_work *work, int32_t species, in
     return work->in->sensitivities.above + sensitivity_number(work, species, field) * plane;
 }
 
-/* NULL if the species has no plane of the deposition field. */
+/* Gives NULL if the species has no plane of the deposition field. */
 static inline float *deposited_of(const column_work *work, int32_t species) {
     const hadvppm_deposition *deposition = &work->in->deposition;
     if (!deposition->field || deposition->plane[species] < 0)
@@ -70,10 +70,10 @@ static inline float *deposited_of(const column_work *work, int32_t species) {
     return deposition->field + deposition->plane[species] * work->grid->plane;
 }
 
-/* Each column's failures must be found in the order of species and layer. */
-static inline void keep_first_failure(failed_cell *first, failed_cell found) {
-    if (found.found && (!first->found || found.column < first->column))
-        *first = found;
+/* Each column's failures must come in the order of species and layer. */
+static inline void keep_first_failure(failed_cell *first, failed_cell cell) {
+    if (cell.found && (!first->found || cell.column < first->column))
+        *first = cell;
 }
 
 #endif

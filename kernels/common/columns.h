@@ -5,7 +5,8 @@
 #include "common/grid.h"
 #include "hadvppm.h"
 
-/* What a call does with a column. Horizontal diffusion reads beyond the columns that it changes. */
+/* A role is what a call does with a column. Horizontal diffusion reads beyond the columns that it
+ * changes. */
 enum { CHANGED = 1, TALLIED = 2, AIR_READ = 4, EAST_FACE_READ = 8, NORTH_FACE_READ = 16 };
 
 typedef struct column_inputs {

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     int32_t nx, ny, nz;
     size_t plane; /* from one layer to the next: nx * ny, or more if rows are skipped */
+    int32_t halo[SIDES];
     bool at_edge[SIDES], periodic[AXES];
     index_range swept_rows, swept_columns; /* by the x sweep, and by the y sweep */
     index_range owned_rows, owned_columns;

@@ -28,12 +28,14 @@ typedef struct {
     const float *u, *v, *depth; /* a wind that is not swept is NULL */
     bool on_device;
     int32_t order;
+    bool weigh_winds; /* the scan must find the weighted speeds of schemes/substeps.h too */
 } flow_fields;
 
 /* The extremes of the values that a step reads in one row of one layer, as float bits: as signed
  * integers they sort like the numbers, with NaN outside. The winds have lost their signs. */
 typedef struct {
     int32_t fastest_u, fastest_v, least_depth, greatest_depth;
+    int32_t weighted_u, weighted_v; /* the greatest weighted speeds, or 0 if none were asked for */
 } row_min_max;
 
 typedef struct {

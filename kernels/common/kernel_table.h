@@ -10,6 +10,7 @@ typedef struct {
     const float *u, *v, *depth; /* [ny][nx] */
     int32_t substeps, order;
     float dt; /* of one sub-step */
+    bool weigh_winds;
 } layer_flow;
 
 /* One layer of consecutive species, so the planes and their masses are nz apart. */

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Each reserves its scratch, and splits the job along its grain. */
+/* Each reserves its scratch, and splits the job into its work units. */
 static hadvppm_status (*const RUN[OPERATORS])(cpu_state *cpu, const transport_job *job) = {
     [HORIZONTAL_STEP] = hadvppm_advect_planes,
     [VERTICAL_ADVECTION] = hadvppm_run_columns,

@@ -59,7 +59,9 @@ void Advection::scan_flow(const flow_fields &fields, const transport_job &coming
     const gpu_stream stream = pipeline.first_stream(coming.where);
     pipeline.timings = {};
     arrays = flow.bring(fields, stream);
-    check(callers_kernels().scan_flow({on, arrays, fields.dt, rows.get()}, stream), "check a flow");
+    check(callers_kernels().scan_flow({on, arrays, fields.dt, rows.get(), fields.weigh_winds},
+                                      stream),
+          "check a flow");
     flow.timeline().mark(stream, &pipeline.timings.kernels);
     if (coming.species > 0) // so that the first upload does not wait for the checks
         begin_batches(coming);

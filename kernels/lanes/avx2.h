@@ -10,11 +10,9 @@
 typedef float lanes __attribute__((vector_size(32)));
 typedef __m256 lanes_mask;
 
-KERNEL_INLINE lanes_mask lanes_above(lanes a, lanes b) { return _mm256_cmp_ps(a, b, _CMP_GT_OQ); }
-KERNEL_INLINE lanes_mask lanes_positive(lanes x) { return lanes_above(x, _mm256_setzero_ps()); }
+KERNEL_INLINE lanes_mask lanes_greater(lanes a, lanes b) { return _mm256_cmp_ps(a, b, _CMP_GT_OQ); }
+KERNEL_INLINE lanes_mask lanes_positive(lanes x) { return lanes_greater(x, _mm256_setzero_ps()); }
 KERNEL_INLINE lanes_mask lanes_backward(lanes x) { return x; }
-/* A difference keeps its sign even when it is flushed, and the adders are less busy. */
-KERNEL_INLINE lanes_mask lanes_greater(lanes a, lanes b) { return b - a; }
 KERNEL_INLINE lanes lanes_select(lanes_mask m, lanes yes, lanes no) {
     /* For the intrinsic, gcc 12 adds a comparison. */
     lanes chosen;

@@ -33,7 +33,6 @@ KERNEL_INLINE bool lanes_same(lanes a, lanes b) {
 
 #define LANES_CAN_FUSE true
 KERNEL_INLINE lanes lanes_fused(lanes a, lanes b, lanes c) { return _mm512_fmadd_ps(a, b, c); }
-KERNEL_INLINE lanes_mask lanes_above(lanes a, lanes b) { return lanes_greater(a, b); }
 #endif
 
 #endif

@@ -1,18 +1,17 @@
 /* Picks the lane type that the schemes compute with: a vector on a CPU, one float on a GPU.
  *
  * lanes_nearer_zero  of two values with one sign, the smaller in magnitude
- * lanes_positive     false for NaN; a mask that lanes_or_zero takes
+ * lanes_positive     lanes_greater than zero
  * lanes_backward     true below zero; either answer at zero
- * lanes_greater      for finite values
+ * lanes_greater      false for NaN; a mask that lanes_or_zero takes
  * lanes_sixth        the bits of x / 6
  *
  * On a CPU:
  * lanes_larger       for finite values
  * lanes_same         whether every lane has the same bits in both
  *
- * Where LANES_CAN_FUSE is defined, these exist too, and may run if it is true:
- * lanes_fused        a * b + c, rounded once
- * lanes_above        a > b, and otherwise as lanes_positive */
+ * Where LANES_CAN_FUSE is defined, this exists too, and may run if that is true:
+ * lanes_fused        a * b + c, rounded once */
 #ifndef HADVPPM_LANES_LANES_H
 #define HADVPPM_LANES_LANES_H
 

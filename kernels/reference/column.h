@@ -4,6 +4,8 @@
 
 #include "reference/kernels.h"
 
+#include <math.h>
+
 /* Each array has a value for each layer, and one to spare. */
 typedef struct {
     ptrdiff_t at;
@@ -40,13 +42,21 @@ static inline column column_at(float *scratch, const checked_grid *grid, const f
     return m;
 }
 
-/* x holds the right-hand side, and then the solution. */
-static inline void solve(const column *m) {
+/* No sub-step is longer than `longest`, but for CAMx's slack of 0.1%. */
+static inline float substep_count(float dt, float longest) {
+    return truncf(0.999f * dt / longest) + 1;
+}
+
+static inline void factorise(const column *m) {
     m->pivot[0] = m->b[0];
     for (int32_t k = 1; k <= m->top; k++) {
         m->g[k - 1] = m->u[k - 1] / m->pivot[k - 1];
         m->pivot[k] = m->g[k - 1] * m->a[k] + m->b[k];
     }
+}
+
+/* This ends the Thomas algorithm. x holds the right-hand side, and then the solution. */
+static inline void solve(const column *m) {
     m->x[0] = m->x[0] / m->pivot[0];
     for (int32_t k = 1; k <= m->top; k++)
         m->x[k] = (m->x[k] - m->x[k - 1] * m->a[k]) / m->pivot[k];

@@ -3,6 +3,7 @@
 #include "common/reach.h"
 #include "common/sweep_order.h"
 #include "reference/line.h"
+#include "reference/parabola.h"
 #include "reference/scan_flow.h"
 
 #include <math.h>
@@ -25,50 +26,29 @@ static float face_value(const float *c, int32_t n, int32_t i) {
     return c[i] + 0.5f * (c[i + 1] - c[i]) + (slope(c, i) - slope(c, i + 1)) / 6;
 }
 
-typedef struct {
-    float left, right, d, q;
-} parabola;
-
-static parabola through(float left, float c, float right) {
-    return (parabola){left, right, right - left, 6 * (c - 0.5f * (left + right))};
-}
-
-static parabola limited(float left, float c, float right) {
-    const parabola p = through(left, c, right);
-    if (!((right - c) * (c - left) > 0))
-        left = right = c;
-    else if (p.d * p.q > p.d * p.d)
-        left = 3 * c - 2 * right;
-    else if (-(p.d * p.d) > p.d * p.q)
-        right = 3 * c - 2 * left;
-    return through(left, c, right);
-}
-
-static float rightward_flux(parabola p, float x) {
-    return x * (p.right - 0.5f * x * (p.d - p.q * (1 - (2.0f / 3.0f) * x)));
-}
-
-static float leftward_flux(parabola p, float x) {
-    return -(x * (p.left + 0.5f * x * (p.d + p.q * (1 - (2.0f / 3.0f) * x))));
-}
-
-static void advect_line(int32_t n, float dt, float size, float *c, const float *wind,
-                        const float *inv_area, const float *face_area, float *flux) {
+static void advect_by_rules(bool camx_rules, int32_t n, float dt, float size, float *c,
+                            const float *wind, const float *inv_area, const float *face_area,
+                            float *flux) {
     float left = c[1], courant = wind[0] * dt / size;
     flux[0] = courant > 0 ? courant * c[0] : 0;
     for (int32_t i = 1; i <= n - 2; i++) {
         const float right = face_value(c, n, i);
-        const parabola p = limited(left, c[i], right);
+        const parabola p = limited(left, c[i], right, camx_rules);
         if (courant < 0)
-            flux[i - 1] = leftward_flux(p, -courant);
+            flux[i - 1] = -(-courant * left_average(p, -courant));
         courant = wind[i] * dt / size;
-        flux[i] = courant > 0 ? rightward_flux(p, courant) : 0;
+        flux[i] = courant > 0 ? courant * right_average(p, courant) : 0;
         left = right;
     }
     if (courant < 0)
         flux[n - 2] = -(-courant * c[n - 1]);
     for (int32_t i = 1; i <= n - 2; i++)
         c[i] = c[i] - inv_area[i] * (face_area[i] * flux[i] - face_area[i - 1] * flux[i - 1]);
+}
+
+static void advect_line(int32_t n, float dt, float size, float *c, const float *wind,
+                        const float *inv_area, const float *face_area, float *flux) {
+    advect_by_rules(true, n, dt, size, c, wind, inv_area, face_area, flux);
 }
 
 enum { LINE_ARRAYS = 5, ARRAYS_PER_CLASS = 2 };
@@ -142,7 +122,8 @@ static void sweep(const line *l, const checked_grid *grid, const layer_flow *flo
     for (int32_t s = 0; s < planes->count; s++) {
         load_line(l, planes->conc + s * apart);
         hadvppm_add_to_classes(l, l->class_conc, l->c, l->n, planes, s);
-        advect_line(l->n, flow->dt, l->size, l->c, l->wind, l->inv_area, l->face_area, l->flux);
+        advect_by_rules(grid->camx_rules, l->n, flow->dt, l->size, l->c, l->wind, l->inv_area,
+                        l->face_area, l->flux);
         hadvppm_add_to_classes(l, l->class_flux, l->flux, l->n - 1, planes, s);
         store_line(l, planes->conc + s * apart);
         add_boundary_mass(planes->mass[(size_t)s * grid->nz], grid, l, false);

@@ -7,7 +7,7 @@
 size_t hadvppm_reference_column_scratch(const checked_grid *grid);
 block_kernel hadvppm_reference_implicit, hadvppm_reference_vertical_ppm,
     hadvppm_reference_vertical_diffusion;
-void hadvppm_reference_layer_diffusion(void *scratch, const column_work *work, int32_t layer);
+int32_t hadvppm_reference_layer_diffusion(void *scratch, const column_work *work, int32_t layer);
 
 extern const horizontal_kernels hadvppm_horizontal_reference;
 

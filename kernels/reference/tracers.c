@@ -1,6 +1,8 @@
 /* The reference for tracers (docs/scheme.md). */
 #include "reference/line.h"
 
+#include <math.h>
+
 static float floored(float tracer) { return tracer > 1e-16f ? tracer : 1e-16f; }
 
 void hadvppm_add_to_classes(const line *l, float *sums, const float *values, int32_t count,
@@ -19,7 +21,8 @@ static void carry(const line *l, const float *class_flux, const float *class_con
         t[i] = floored(t[i]);
     for (int32_t i = 0; i <= l->n - 2; i++) {
         const int32_t upwind = class_flux[i] >= 0 ? i : i + 1;
-        f[i] = class_conc[upwind] == 0 ? 0 : t[upwind] * class_flux[i] / class_conc[upwind];
+        const float sum = class_conc[upwind], scale = fabsf(sum) > 0x1p48f ? 0x1p-80f : 1;
+        f[i] = sum == 0 ? 0 : t[upwind] * (class_flux[i] * scale) / (sum * scale);
     }
     for (int32_t i = 1; i <= l->n - 2; i++)
         t[i] = floored(t[i] - l->inv_area[i] * (area[i] * f[i] - area[i - 1] * f[i - 1]));

@@ -1,13 +1,14 @@
 /* Vertical advection in plain loops, as docs/vertical.md has it. */
 #include "reference/column.h"
-
-#include <math.h>
+#include "reference/parabola.h"
 
 static void add_top_mass(const column_work *work, const column_block *block, int32_t species,
                          ptrdiff_t at, float flux) {
     if (!block->mass || !(work->in->roles[at] & TALLIED))
         return;
     const float dx = work->grid->dx[at / work->grid->nx], dy = work->grid->dy, dt = work->in->dt;
+    const float map = work->grid->camx_rules ? 1 : work->grid->map_scale[at];
+    flux = flux / (map * map);
     const float term =
         work->in->wide_tallies ? (float)((double)flux * dx * dy * dt) : flux * dx * dy * dt;
     block->mass[species - work->species.first][flux < 0 ? 0 : 1] += fabsf(term);
@@ -56,19 +57,30 @@ static void solve_with_weights(const column *m, float dt, float above) {
         m->x[k] = m->c[k];
     }
     m->x[m->top] += hi[m->top] * e[m->top] * above * dt / m->h[m->top];
+    factorise(m);
     solve(m);
 }
 
-static bool turn_draining_faces(const column *m) {
+static bool turn_draining_faces(const column *m, bool camx_rules) {
     bool changed = false;
     for (int32_t k = 0; k <= m->top; k++) {
-        if (!((m->x[k] - m->c[k]) / m->c[k] <= -0.99f))
+        const bool empty = !camx_rules && m->c[k] == 0;
+        if (!(empty ? m->x[k] < 0 : (m->x[k] - m->c[k]) / m->c[k] <= -0.99f))
             continue;
         if (m->e[k] < 0)
             changed |= make_upwind(m, k);
         if (k > 0 && m->e[k - 1] > 0)
             changed |= make_upwind(m, k - 1);
     }
+    return changed;
+}
+
+static bool turn_failed_column(const column *m) {
+    bool failed = false, changed = false;
+    for (int32_t k = 0; k <= m->top; k++)
+        failed |= m->x[k] < 0 || !isfinite(m->x[k]);
+    for (int32_t k = 0; failed && k <= m->top; k++)
+        changed |= make_upwind(m, k);
     return changed;
 }
 
@@ -85,19 +97,23 @@ static void look_for_failure(const column *m, int32_t species, failed_cell *firs
 static void advect_species(const column *m, const column_work *work, const column_block *block,
                            int32_t species) {
     const float dt = work->in->dt;
+    const bool camx_rules = work->grid->camx_rules;
     start_weights(m);
     for (int32_t field = 0; field < fields_per_species(work); field++) {
         gather(m->c, field_of(work, species, field), work->grid, m->at);
+        const float above = above_of(work, species, field)[m->at], top_e = m->e[m->top];
         do
-            solve_with_weights(m, dt, above_of(work, species, field)[m->at]);
-        while (field == 0 && turn_draining_faces(m));
+            solve_with_weights(m, dt, above);
+        while (field == 0 &&
+               (turn_draining_faces(m, camx_rules) || (!camx_rules && turn_failed_column(m))));
         scatter(field_of(work, species, field), m->x, work->grid, m->at);
         if (field > 0)
             continue;
-        look_for_failure(m, species, block->failure);
-        float flux = 0;
-        for (int32_t k = 0; k <= m->top; k++)
+        float flux = camx_rules ? 0 : -top_e * (top_e < 0 ? m->x[m->top] : above);
+        for (int32_t k = 0; camx_rules && k <= m->top; k++)
             flux = flux - (m->x[k] - m->c[k]) * m->h[k] / dt;
+        if (camx_rules)
+            look_for_failure(m, species, block->failure);
         add_top_mass(work, block, species, m->at, flux);
     }
 }
@@ -134,26 +150,34 @@ static float value_at_face(const column *m, int32_t k) {
     return c[k] + A * (c[k + 1] - c[k]) - M * m->slope[k + 1] + N * m->slope[k];
 }
 
-/* The mean of the last Y metres of layer k below its top, or else of the first above its bottom. */
-static float upwind_average(const column *m, int32_t k, float Y, bool upward) {
-    const float c = m->c[k];
+/* Averages the last Y metres of layer k below its top, or else the first above its bottom. */
+static float upwind_average(const column *m, int32_t k, float Y, bool upward, bool camx_rules) {
     if (k == 0 || k > m->top)
-        return c;
-    float L = m->face[k - 1], R = m->face[k], D = R - L, q = 6 * (c - 0.5f * (L + R));
-    if (!((R - c) * (c - L) > 0))
-        L = R = c;
-    else if (D * q > D * D)
-        L = 3 * c - 2 * R;
-    else if (-(D * D) > D * q)
-        R = 3 * c - 2 * L;
-    D = R - L;
-    q = 6 * (c - 0.5f * (L + R));
-    const float x = Y / m->h[k], z = 1 - (2.0f / 3.0f) * x;
-    return upward ? R - 0.5f * x * (D - q * z) : L + 0.5f * x * (D + q * z);
+        return m->c[k];
+    const parabola p = limited(m->face[k - 1], m->c[k], m->face[k], camx_rules);
+    return (upward ? right_average : left_average)(p, Y / m->h[k]);
 }
 
-/* c holds the value above the top too. */
-static void ppm_substep(const column *m, float t) {
+static float count_ppm_substeps(const column *m, const column_work *work) {
+    const float dt = work->in->dt;
+    float longest = dt;
+    for (int32_t k = 0; k <= m->top; k++) {
+        const float top = m->e[k], bottom = k > 0 ? m->e[k - 1] : 0;
+        const float speed =
+            (top < 0 && bottom > 0 ? bottom - top : fmaxf(fabsf(top), fabsf(bottom))) + 1e-10f;
+        longest = fminf(longest, 0.9f * m->h[k] / speed);
+        if (!work->grid->camx_rules && 0.9f * m->h[k] / speed < dt)
+            longest = fminf(longest, 0.9f * (m->h[k] + m->d[k] * dt) / speed);
+    }
+    return substep_count(dt, longest);
+}
+
+/* c holds the value above the top too. The depths have had `elapsed` sub-steps of dilution. */
+static void ppm_substep(const column *m, const column_work *work, float t, float elapsed) {
+    const bool camx_rules = work->grid->camx_rules;
+    const float *depth = work->in->flow.depth + m->at;
+    for (int32_t k = 0; k <= m->top; k++)
+        m->h[k] = depth[k * work->grid->plane] + m->d[k] * (elapsed * t);
     for (int32_t k = 1; k < m->top; k++)
         m->slope[k] = slope_in(m->h, m->c, k);
     for (int32_t k = 0; k < m->top; k++)
@@ -161,28 +185,31 @@ static void ppm_substep(const column *m, float t) {
     m->face[m->top] = m->c[m->top + 1];
     for (int32_t k = 0; k <= m->top; k++) {
         const float w = -m->e[k], Y = fabsf(w * t);
-        m->transport[k] = w > 0   ? Y * upwind_average(m, k, Y, true)
-                          : w < 0 ? -(Y * upwind_average(m, k + 1, Y, false))
+        m->transport[k] = w > 0   ? Y * upwind_average(m, k, Y, true, camx_rules)
+                          : w < 0 ? -(Y * upwind_average(m, k + 1, Y, false, camx_rules))
                                   : 0;
     }
     for (int32_t k = 0; k <= m->top; k++) {
         const float h = m->h[k], below = k > 0 ? m->transport[k - 1] : 0;
-        m->c[k] = (m->c[k] - (m->transport[k] - below) / h) * h / (h + m->d[k] * t);
+        const float new_h = depth[k * work->grid->plane] + m->d[k] * ((elapsed + 1) * t);
+        m->c[k] = (m->c[k] - (m->transport[k] - below) / h) * h / new_h;
     }
 }
 
-/* Returns the flux through the top. */
-static float advect_field(const column *m, const column_work *work, float *values, float above) {
-    const float dt = work->in->dt, substeps = work->in->substeps[m->at];
+static void advect_field(const column *m, const column_work *work, const column_block *block,
+                         float substeps, int32_t species, int32_t field) {
+    const bool camx_rules = work->grid->camx_rules;
+    const float dt = work->in->dt;
     float flux = 0;
-    gather(m->c, values, work->grid, m->at);
-    m->c[m->top + 1] = above;
+    gather(m->c, field_of(work, species, field), work->grid, m->at);
+    m->c[m->top + 1] = above_of(work, species, field)[m->at];
     for (int32_t n = 0; n < (int32_t)substeps; n++) {
-        ppm_substep(m, dt / substeps);
-        flux = flux + m->transport[m->top] / dt;
+        ppm_substep(m, work, dt / substeps, camx_rules ? 0 : (float)n);
+        flux = (camx_rules ? flux : 0) + m->transport[m->top] / dt;
+        if (field == 0 && (!camx_rules || n == (int32_t)substeps - 1))
+            add_top_mass(work, block, species, m->at, flux);
     }
-    scatter(values, m->c, work->grid, m->at);
-    return flux;
+    scatter(field_of(work, species, field), m->c, work->grid, m->at);
 }
 
 void hadvppm_reference_vertical_ppm(void *scratch, const column_work *work,
@@ -191,12 +218,9 @@ void hadvppm_reference_vertical_ppm(void *scratch, const column_work *work,
         if (!(work->in->roles[at] & CHANGED))
             continue;
         const column m = flow_at(scratch, work, at);
+        const float substeps = count_ppm_substeps(&m, work);
         for (int32_t s = work->species.first; s < work->species.end; s++)
-            for (int32_t field = 0; field < fields_per_species(work); field++) {
-                const float flux =
-                    advect_field(&m, work, field_of(work, s, field), above_of(work, s, field)[at]);
-                if (field == 0)
-                    add_top_mass(work, block, s, at, flux);
-            }
+            for (int32_t field = 0; field < fields_per_species(work); field++)
+                advect_field(&m, work, block, substeps, s, field);
     }
 }

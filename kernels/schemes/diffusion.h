@@ -22,18 +22,26 @@ KERNEL_INLINE lanes weighted_diffusivity(lanes kz, layer_state below, layer_stat
     return kz * (below.rho + above.rho) * 0.5f;
 }
 
-/* Adds the exchange through a face to the equations of the two layers beside it. */
-KERNEL_INLINE void add_face_exchange(lanes kz, layer_state below, layer_state above,
-                                     equation *lower, equation *upper) {
+/* In a sub-step, a face takes the fraction `up` of the layer below and `down` of the layer above.
+ * u belongs to the lower layer's equation, and a to the upper one's. */
+typedef struct {
+    lanes up, down, u, a;
+} face_exchange;
+
+KERNEL_INLINE face_exchange face_exchange_for(lanes kz, layer_state below, layer_state above) {
     const lanes g = weighted_diffusivity(kz, below, above), both = below.h + above.h;
     const lanes up = below.p * 2.0f * g / both, down = above.p * 2.0f * g / both;
-    lower->u = up / above.rho;
-    lower->b = lower->b + up / below.rho;
-    upper->a = -(down / below.rho);
-    upper->b = 1.0f + down / above.rho;
+    return (face_exchange){up / below.rho, down / above.rho, up / above.rho, -(down / below.rho)};
 }
 
-/* The lowest layer's b is bracketed differently, so that deposition can enter it. */
+/* CAMx's diagonal is 1 + down + up. With strong mixing the 1, which stands for the layer's own
+ * mass, is lost in rounding. So without CAMx's rules a pivot is `up` plus this surplus, in which
+ * nothing is subtracted (Grassmann, Taksar and Heyman, 1985). */
+KERNEL_INLINE lanes pivot_surplus(lanes down, lanes surplus_below, lanes pivot_below) {
+    return 1.0f + down * (surplus_below / pivot_below);
+}
+
+/* CAMx's lowest diagonal is bracketed differently, so that deposition can enter it. */
 KERNEL_INLINE lanes mixing_velocity(lanes kz, layer_state lowest, layer_state next) {
     return 2.0f * weighted_diffusivity(kz, lowest, next) / (lowest.h + next.h) / lowest.rho;
 }
@@ -68,14 +76,18 @@ KERNEL_INLINE lanes conductance(lanes map, lanes next_map, lanes rho, lanes next
     return (map + next_map) * 0.5f * ((rho + next_rho) * 0.5f) * k * dt / size / size;
 }
 
-/* What a cell gains along one direction. Each q is a conc over its density. */
+/* Mass is kept if a face's conductance is weighted by the mean of this, and each cell's gain is
+ * divided by its own. CAMx leaves it out. */
+KERNEL_INLINE lanes cross_section(lanes depth, lanes dx, lanes map) { return depth * dx / map; }
+
+/* This is what a cell gains along one direction. Each q is a conc over its density. */
 KERNEL_INLINE lanes net_flux(lanes previous_q, lanes q, lanes next_q, lanes previous_conductance,
                              lanes next_conductance) {
     return (next_q - q) * next_conductance - (q - previous_q) * previous_conductance;
 }
 
-KERNEL_INLINE lanes diffused(lanes c, lanes map, lanes in_x, lanes in_y) {
-    return c + map * (in_x + in_y);
+KERNEL_INLINE lanes diffused(lanes c, lanes factor, lanes in_x, lanes in_y) {
+    return c + factor * (in_x + in_y);
 }
 
 #endif

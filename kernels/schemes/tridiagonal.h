@@ -1,11 +1,11 @@
-/* The solver of both implicit stages (docs/vertical.md). Multiplying by a pivot's inverse would
- * change the bits, and so would eliminating from the top. */
+/* The Thomas algorithm, for both implicit stages (docs/vertical.md). Multiplying by a pivot's
+ * inverse would change the bits, and so would eliminating from the top. */
 #ifndef HADVPPM_SCHEMES_TRIDIAGONAL_H
 #define HADVPPM_SCHEMES_TRIDIAGONAL_H
 
 #include "lanes/lanes.h"
 
-/* a * x[k-1] + b * x[k] - u * x[k+1]. The lowest has a = 0. */
+/* The left-hand side is a * x[k-1] + b * x[k] - u * x[k+1]. The lowest layer has a = 0. */
 typedef struct {
     lanes a, b, u;
 } equation;

@@ -35,20 +35,28 @@ KERNEL_INLINE equation advection_equation(weighted_face bottom, weighted_face to
     return made;
 }
 
-/* What the highest layer's right-hand side gains. */
+/* The highest layer's right-hand side gains this. */
 KERNEL_INLINE lanes entering(lanes e, lanes above, lanes h, lanes dt) {
     return upwind_face(e).hi * e * above * dt / h;
 }
 
-/* A layer is drained if this is at most DRAINED. */
-KERNEL_INLINE lanes relative_change(lanes c, lanes x) { return (x - c) / c; }
+/* A layer is drained if this is at most DRAINED. Adding 0 keeps the sign of an empty layer's zero
+ * from mattering. */
+KERNEL_INLINE lanes relative_change(lanes c, lanes x, bool camx_rules) {
+    return (x - c) / (camx_rules ? c : c + 0.0f);
+}
 #define DRAINED (-0.99f)
 
-KERNEL_INLINE lanes flux_through_top(lanes flux_below, lanes c, lanes x, lanes h, lanes dt) {
+/* CAMx takes the flux from the column's loss, layer by layer, which counts dilution as outflow. */
+KERNEL_INLINE lanes flux_from_loss(lanes flux_below, lanes c, lanes x, lanes h, lanes dt) {
     return flux_below - (x - c) * h / dt;
 }
 
-/* ---- PPM ---- */
+KERNEL_INLINE lanes flux_through_top(lanes e, lanes highest, lanes above) {
+    return -e * lanes_select(lanes_positive(-e), highest, above);
+}
+
+/* ---- PPM, with the numbers of Colella and Woodward's equations ---- */
 
 typedef struct {
     lanes above, below; /* for the difference on that side */
@@ -60,7 +68,8 @@ KERNEL_INLINE slope_weights slope_weights_for(lanes previous_h, lanes h, lanes n
     return made;
 }
 
-/* monotone is whether the product of the two differences is positive. */
+/* This is 1.7 with the limiter of 1.8. monotone is whether the product of the two differences is
+ * positive. */
 KERNEL_INLINE lanes uneven_slope(slope_weights w, lanes_mask monotone, lanes below, lanes above) {
     const lanes least = lanes_nearer_zero(below, above);
     return lanes_or_zero(monotone,
@@ -71,7 +80,7 @@ typedef struct {
     lanes difference, next_slope, slope;
 } face_weights;
 
-/* The face lies between the layers of depth h and next_h. */
+/* These are the weights of 1.6. The face lies between the layers of depth h and next_h. */
 KERNEL_INLINE face_weights face_weights_for(lanes previous_h, lanes h, lanes next_h, lanes far_h) {
     const lanes up = h + next_h, dn = previous_h + h;
     const lanes z = 1.0f / (previous_h + up + far_h), f = h / up;
@@ -85,12 +94,12 @@ KERNEL_INLINE lanes uneven_face_value(face_weights w, lanes c, lanes next_c, lan
     return c + w.difference * (next_c - c) - w.next_slope * next_s + w.slope * s;
 }
 
-/* For the lowest face, and the one under the highest layer. */
+/* The stencil does not fit at the lowest face, nor at the one under the highest layer. */
 KERNEL_INLINE lanes interpolated(lanes c, lanes next_c, lanes h, lanes next_h) {
     return (h * next_c + next_h * c) / (h + next_h);
 }
 
-/* How far the air moves up through a face in a sub-step, and what follows from that alone. */
+/* The air moves up through a face by `rise` in a sub-step. The rest are the factors of 1.12. */
 typedef struct {
     lanes rise, half_x, z;
 } face_courant;

@@ -8,7 +8,8 @@ enum { NX = 21, NY = 9, NZ = 4, SPECIES = 3 };
 static const float NETCDF_FILL = 9.96921e36f;
 
 static column_case small_case(method m) {
-    return make_columns((column_recipe){NX, NY, NZ, SPECIES, m, .sensitivities = 1});
+    return make_columns((column_recipe){
+        .nx = NX, .ny = NY, .nz = NZ, .species = SPECIES, .method = m, .sensitivities = 1});
 }
 
 static float *cell(const float *planes, size_t i, size_t j, size_t plane) {
@@ -90,7 +91,8 @@ TEST(what_horizontal_diffusion_reads_of_the_ring_is_checked) {
 }
 
 TEST(the_first_fault_is_named_on_any_threads_from_the_subdomains_origin) {
-    column_case c = make_columns((column_recipe){150, 160, 6, 1, PPM, .seed = 0});
+    column_case c = make_columns(
+        (column_recipe){.nx = 150, .ny = 160, .nz = 6, .species = 1, .method = PPM, .seed = 0});
     writable(c.step.depth)[159 * 150 - 2] = writable(c.step.depth)[70 * 150 + 3] = 0;
     hadvppm_grid grid = grid_of(&c.step);
     grid.origin[0] = 1000, grid.origin[1] = 2000;
@@ -130,6 +132,23 @@ TEST(diffusion_refuses_too_many_substeps_and_too_stiff_a_system) {
     *cell(c.step.kz, 5, 3, 1) = -0.0f;
     check_against_scalar(&c, 1);
     free_columns(&c);
+}
+
+TEST(a_written_array_that_overlaps_another_is_refused) {
+    for (method m = 0; m < METHODS; m++) {
+        column_case c = small_case(m);
+        hadvppm_solver *solver = open_columns(&c.step, tested_backend, 1);
+        outcome got = before_call(&c), shifted = got;
+        shifted.sensitivities = got.conc + conc_cells(&c.step) - 1;
+        call_into(&shifted, solver, &c);
+        CHECK_REFUSED(shifted.status, HADVPPM_BAD_ARGUMENT, "conc overlaps sensitivities");
+        c.step.depth = got.conc + field_cells(&c.step);
+        call_into(&got, solver, &c);
+        CHECK_REFUSED(got.status, HADVPPM_BAD_ARGUMENT, "conc overlaps depth");
+        hadvppm_finalize(solver);
+        free_outcome(&got);
+        free_columns(&c);
+    }
 }
 
 TEST(bad_arguments_of_both_calls_are_refused) {

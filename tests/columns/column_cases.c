@@ -47,6 +47,8 @@ static void add_mixing(column_case *c, column_recipe how, float scale, uint64_t 
     hadvppm_step_file *step = &c->step;
     const size_t plane = plane_cells(step), cells = field_cells(step);
     step->pressure = uniform(c, cells, 800, 1000, state);
+    for (size_t i = cells - plane; how.general_rules && i < cells; i++)
+        writable(step->pressure)[i] -= 200;
     step->temperature = uniform(c, cells, 270, 300, state);
     step->kx = uniform(c, cells, 0, 2000, state);
     step->ky = uniform(c, cells, 0, 2000, state);
@@ -96,7 +98,7 @@ column_case make_columns(column_recipe how) {
     step->conc = random_fields(&c, cells, how.method == IMPLICIT, scale, &state);
     c.sensitivities = random_fields(&c, cells * how.sensitivities, false, scale, &state);
     int32_t *skip = owned_by(&c, plane);
-    for (size_t i = 0; i < plane; i++) /* single columns, and runs longer than a strip */
+    for (size_t i = 0; i < plane; i++) /* single columns, and runs longer than a block */
         skip[i] = random_fraction(&state) < 0.05f || i % 1000 > 700 ? -2 : 0;
     step->skip = how.seed % 3 ? skip : NULL;
     (how.method == DIFFUSION ? add_mixing : add_flow)(&c, how, scale, &state);

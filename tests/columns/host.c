@@ -46,8 +46,15 @@ TEST(values_that_nothing_reads_may_hold_anything_even_with_traps_on) {
     const float rubbish[] = {NAN, 3e38f, -INFINITY, 0, __builtin_nansf("")};
     for (int32_t n = 0; n < METHODS * (int32_t)COUNT(rubbish); n++) {
         note_case("case %d", n);
-        column_case c = make_columns(
-            (column_recipe){6 + 2 * n, 9, 4, 3, n % METHODS, 1, {3}, .wide = n % 2, .seed = 1});
+        column_case c = make_columns((column_recipe){.nx = 6 + 2 * n,
+                                                     .ny = 9,
+                                                     .nz = 4,
+                                                     .species = 3,
+                                                     .method = n % METHODS,
+                                                     .sensitivities = 1,
+                                                     .halo = {3},
+                                                     .wide = n % 2,
+                                                     .seed = 1});
         outcome clean = outcome_on(tested_backend, 1, &c);
         spoil_unread_inputs(&c, rubbish[n / METHODS]);
         feclearexcept(FE_ALL_EXCEPT);
@@ -64,8 +71,15 @@ TEST(values_that_nothing_reads_may_hold_anything_even_with_traps_on) {
 
 TEST(a_column_that_is_not_changed_keeps_its_very_bits_when_subnormals_are_flushed) {
     for (method m = 0; m < METHODS; m++) {
-        column_case c =
-            make_columns((column_recipe){37, 9, 4, 2, m, 0, {3}, .flush = true, .seed = 1});
+        column_case c = make_columns((column_recipe){.nx = 37,
+                                                     .ny = 9,
+                                                     .nz = 4,
+                                                     .species = 2,
+                                                     .method = m,
+                                                     .sensitivities = 0,
+                                                     .halo = {3},
+                                                     .flush = true,
+                                                     .seed = 1});
         const size_t plane = plane_cells(&c.step), cells = conc_cells(&c.step);
         for (size_t at = 0; at < cells; at++)
             if (!is_changed(&c.step, at % plane))
@@ -81,7 +95,8 @@ TEST(a_column_that_is_not_changed_keeps_its_very_bits_when_subnormals_are_flushe
 
 TEST(each_call_leaves_the_control_bits_and_rounds_to_nearest) {
     for (method m = 0; m < METHODS; m++) {
-        column_case c = make_columns((column_recipe){19, 9, 3, 2, m, .seed = 1});
+        column_case c = make_columns(
+            (column_recipe){.nx = 19, .ny = 9, .nz = 3, .species = 2, .method = m, .seed = 1});
         outcome nearest = outcome_on(tested_backend, 1, &c);
         fesetround(FE_UPWARD);
         feclearexcept(FE_ALL_EXCEPT);
@@ -105,8 +120,12 @@ static void fence(const float **array, size_t count, bool after) {
 TEST(arrays_may_touch_unmapped_pages) {
     for (int32_t n = 0; n < 2 * METHODS * 20; n++) {
         const bool after = n % 2;
-        column_case c = make_columns((column_recipe){4 + n / (2 * METHODS), n / 6 % 3 == 0 ? 4 : 7,
-                                                     2, 2, n / 2 % METHODS, .seed = 0});
+        column_case c = make_columns((column_recipe){.nx = 4 + n / (2 * METHODS),
+                                                     .ny = n / 6 % 3 == 0 ? 4 : 7,
+                                                     .nz = 2,
+                                                     .species = 2,
+                                                     .method = n / 2 % METHODS,
+                                                     .seed = 0});
         outcome expected = outcome_on("scalar", 1, &c), got = before_call(&c);
         hadvppm_step_file *s = &c.step;
         const float **fields[] = {&s->depth,       &s->entrainment, &s->dilution, &s->pressure,
@@ -131,11 +150,13 @@ TEST(arrays_may_touch_unmapped_pages) {
 
 /* They share their scratch with the horizontal step, and make it grow. */
 TEST(one_solver_serves_every_stage_in_turn_and_none_during_a_started_step) {
-    test_case horizontal = make_case((recipe){40, 33, 3, 2, .seed = 1});
+    test_case horizontal =
+        make_case((recipe){.nx = 40, .ny = 33, .nz = 3, .species = 2, .seed = 1});
     hadvppm_solver *solver = open_tested(&horizontal.step, 2);
     const hadvppm_flow flow = flow_of(&horizontal.step);
     for (int n = 0; n < 2 * METHODS; n++) {
-        column_case c = make_columns((column_recipe){40, 33, 3, 2, n % METHODS, .seed = n});
+        column_case c = make_columns((column_recipe){
+            .nx = 40, .ny = 33, .nz = 3, .species = 2, .method = n % METHODS, .seed = n});
         c.step.dx = horizontal.dx, c.step.dy = horizontal.step.dy;
         c.step.map_scale = horizontal.map_scale;
         outcome expected = outcome_on("scalar", 1, &c), got = before_call(&c);

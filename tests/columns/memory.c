@@ -24,11 +24,17 @@ void *__wrap_aligned_alloc(size_t alignment, size_t bytes) {
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 TEST(only_the_first_call_makes_an_allocation_whatever_the_stage_and_the_species) {
-    column_case first = make_columns((column_recipe){9, 8, 3, 1, IMPLICIT, .seed = 1});
+    column_case first = make_columns(
+        (column_recipe){.nx = 9, .ny = 8, .nz = 3, .species = 1, .method = IMPLICIT, .seed = 1});
     hadvppm_solver *solver = open_columns(&first.step, tested_backend, 1);
     for (int n = 0; n <= METHODS; n++) {
-        column_case c =
-            make_columns((column_recipe){9, 8, 3, n ? 300 : 1, n % METHODS, n, .seed = 1});
+        column_case c = make_columns((column_recipe){.nx = 9,
+                                                     .ny = 8,
+                                                     .nz = 3,
+                                                     .species = n ? 300 : 1,
+                                                     .method = n % METHODS,
+                                                     .sensitivities = n,
+                                                     .seed = 1});
         outcome got = before_call(&c);
         bytes_asked = 0;
         call_into(&got, solver, &c);
@@ -41,7 +47,8 @@ TEST(only_the_first_call_makes_an_allocation_whatever_the_stage_and_the_species)
 }
 
 TEST(each_failed_allocation_is_a_clean_refusal) {
-    column_case c = make_columns((column_recipe){200, 150, 2, 1, DIFFUSION, .seed = 1});
+    column_case c = make_columns((column_recipe){
+        .nx = 200, .ny = 150, .nz = 2, .species = 1, .method = DIFFUSION, .seed = 1});
     outcome expected = outcome_on(tested_backend, 1, &c);
     for (long granted = 0; granted < 4; granted++) {
         hadvppm_solver *solver = open_columns(&c.step, tested_backend, 1);
@@ -77,8 +84,13 @@ static float *zeros_and_then(const float *last, size_t floats, size_t count) {
 TEST(huge_arrays_of_species_and_of_sensitivities) {
     enum { FIELDS = 2050 };
     for (method m = PPM; m < METHODS; m++) {
-        column_case c =
-            make_columns((column_recipe){128, 128, 64, 1, m, m == DIFFUSION, .seed = 7});
+        column_case c = make_columns((column_recipe){.nx = 128,
+                                                     .ny = 128,
+                                                     .nz = 64,
+                                                     .species = 1,
+                                                     .method = m,
+                                                     .sensitivities = m == DIFFUSION,
+                                                     .seed = 7});
         const size_t plane = plane_cells(&c.step), cells = field_cells(&c.step);
         const size_t last = cells * (FIELDS - 1);
         CHECK(last > (size_t)1 << 31);

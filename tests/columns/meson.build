@@ -6,11 +6,11 @@ in_suite = usual + {'suite': 'columns'}
 
 # Each takes a back end as its argument.
 programs = {}
-foreach name : ['results', 'host', 'bad_input', 'step_files']
+foreach name : ['results', 'general_rules', 'host', 'bad_input', 'step_files']
   programs += {name: executable('column_' + name, name + '.c', dependencies: [column_support, hadvppm])}
 endforeach
 foreach backend : cpu_backends
-  foreach name : ['results', 'host']
+  foreach name : ['results', 'general_rules', 'host']
     test('column @0@ on @1@'.format(name, backend), programs[name], args: backend, kwargs: in_suite)
   endforeach
 endforeach

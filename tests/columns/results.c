@@ -42,24 +42,27 @@ TEST(the_implicit_method_fails_in_the_cell_where_camx_stopped) {
     hadvppm_step_file_free(step);
 }
 
-TEST(random_calls_give_the_bits_of_the_reference) {
+TEST(every_random_call_equals_scalar) {
     uint64_t state = 1;
-    for (int32_t n = 0; n < 360; n++) {
-        column_recipe how = {4 + n / METHODS % 37,
-                             4 + (int32_t)(9 * random_fraction(&state)),
-                             2 + (int32_t)(7 * random_fraction(&state)),
-                             1 + n % 7,
-                             n % METHODS,
+    for (int32_t n = 0; n < 540; n++) {
+        column_recipe how = {.nx = 4 + n / METHODS % 37,
+                             .ny = 4 + (int32_t)(9 * random_fraction(&state)),
+                             .nz = 2 + (int32_t)(7 * random_fraction(&state)),
+                             .species = 1 + n % 7,
+                             .method = n % METHODS,
                              .sensitivities = n % 5 / 2,
                              .tiny = n % 11 > 6,
                              .flush = n % 11 > 8,
                              .wide = n / 3 % 2,
-                             .seed = (uint64_t)(1000 * random_fraction(&state))};
+                             .seed = (uint64_t)(1000 * random_fraction(&state)),
+                             .general_rules = n % 13 > 7};
         for (int side = 0; side < 4; side++)
             if ((side < 2 ? how.nx : how.ny) > 8 && random_fraction(&state) < 0.4f)
                 how.halo[side] = 2 + (n + side) % 3;
         note_case("case %d", n);
         column_case c = make_columns(how);
+        c.step.periodic[0] = n % 4 == 1 && !how.halo[0] && !how.halo[1];
+        c.step.periodic[1] = n % 5 == 1 && !how.halo[2] && !how.halo[3];
         check_against_scalar(&c, 1);
         free_columns(&c);
     }
@@ -67,7 +70,13 @@ TEST(random_calls_give_the_bits_of_the_reference) {
 
 TEST(species_may_outnumber_a_round) {
     for (method m = 0; m < METHODS; m++) {
-        column_case c = make_columns((column_recipe){13, 11, 3, 260, m, 1, .seed = 1});
+        column_case c = make_columns((column_recipe){.nx = 13,
+                                                     .ny = 11,
+                                                     .nz = 3,
+                                                     .species = 260,
+                                                     .method = m,
+                                                     .sensitivities = 1,
+                                                     .seed = 1});
         check_against_scalar(&c, 1);
         /* Species do not affect one another, so the last is the same alone. */
         outcome all = outcome_on(tested_backend, 1, &c);
@@ -96,7 +105,14 @@ TEST(species_may_outnumber_a_round) {
 
 TEST(no_result_depends_on_the_thread_count) {
     for (method m = 0; m < METHODS; m++) {
-        column_case c = make_columns((column_recipe){61, 42, 3, 14, m, 1, .wide = true, .seed = 2});
+        column_case c = make_columns((column_recipe){.nx = 61,
+                                                     .ny = 42,
+                                                     .nz = 3,
+                                                     .species = 14,
+                                                     .method = m,
+                                                     .sensitivities = 1,
+                                                     .wide = true,
+                                                     .seed = 2});
         outcome one = outcome_on(tested_backend, 1, &c);
         for (int32_t threads = 2; threads <= 5; threads += 3) {
             outcome several = outcome_on(tested_backend, threads, &c);
@@ -112,7 +128,8 @@ TEST(no_result_depends_on_the_thread_count) {
 
 TEST(the_failure_named_is_the_first_by_row_column_species_and_layer) {
     enum { NX = 61, NY = 42, NZ = 4 };
-    column_case c = make_columns((column_recipe){NX, NY, NZ, 140, IMPLICIT, .seed = 0});
+    column_case c = make_columns((column_recipe){
+        .nx = NX, .ny = NY, .nz = NZ, .species = 140, .method = IMPLICIT, .seed = 0});
     float(*conc)[NZ][NY][NX] = (void *)c.step.conc;
     memset(writable(c.step.entrainment), 0, field_cells(&c.step) * sizeof(float));
     conc[0][0][30][2] = conc[1][0][7][21] = conc[139][0][7][20] = -1;
@@ -131,7 +148,13 @@ TEST(violent_flows_fail_or_not_as_in_the_reference) {
     int failures = 0;
     for (uint64_t seed = 0; seed < 60; seed++) {
         note_case("seed %d", (int)seed);
-        column_case c = make_columns((column_recipe){19, 6, 9, 2, IMPLICIT, 1, .seed = seed});
+        column_case c = make_columns((column_recipe){.nx = 19,
+                                                     .ny = 6,
+                                                     .nz = 9,
+                                                     .species = 2,
+                                                     .method = IMPLICIT,
+                                                     .sensitivities = 1,
+                                                     .seed = seed});
         for (size_t i = 0; i < field_cells(&c.step); i++)
             writable(c.step.entrainment)[i] *= 1 + (float)seed / 4;
         outcome expected = outcome_on("scalar", 1, &c);
@@ -151,7 +174,8 @@ TEST(violent_flows_fail_or_not_as_in_the_reference) {
 }
 
 TEST(a_system_without_a_solution_fails_but_a_nan_in_conc_stays_in_its_column) {
-    column_case c = make_columns((column_recipe){20, 5, 3, 1, IMPLICIT, .seed = 0});
+    column_case c = make_columns(
+        (column_recipe){.nx = 20, .ny = 5, .nz = 3, .species = 1, .method = IMPLICIT, .seed = 0});
     const size_t at = 2 * 20 + 7, plane = plane_cells(&c.step);
     writable(c.step.conc)[at + 1] = NAN;
     outcome got = outcome_on(tested_backend, 1, &c);
@@ -173,7 +197,8 @@ TEST(a_system_without_a_solution_fails_but_a_nan_in_conc_stays_in_its_column) {
  * would fail, and would not be retried alike, if it did not follow its species' system. */
 TEST(a_sensitivity_follows_its_species_and_changes_nothing_else) {
     for (method m = 0; m < METHODS; m++) {
-        column_case c = make_columns((column_recipe){33, 9, 7, 3, m, 2, .seed = 1});
+        column_case c = make_columns((column_recipe){
+            .nx = 33, .ny = 9, .nz = 7, .species = 3, .method = m, .sensitivities = 2, .seed = 1});
         const size_t cells = field_cells(&c.step), plane = plane_cells(&c.step);
         for (size_t s = 0; s < 3; s++) {
             for (size_t i = 0; i < cells; i++)
@@ -199,7 +224,8 @@ TEST(a_sensitivity_follows_its_species_and_changes_nothing_else) {
 
 TEST(the_tallies_are_optional_and_leave_conc_alone) {
     for (method m = 0; m < METHODS; m++) {
-        column_case c = make_columns((column_recipe){21, 9, 4, 4, m, .seed = 1});
+        column_case c = make_columns(
+            (column_recipe){.nx = 21, .ny = 9, .nz = 4, .species = 4, .method = m, .seed = 1});
         hadvppm_solver *solver = open_columns(&c.step, tested_backend, 1);
         outcome all = outcome_on(tested_backend, 1, &c), some = before_call(&c);
         double *mass = some.mass;
@@ -216,7 +242,8 @@ TEST(the_tallies_are_optional_and_leave_conc_alone) {
 }
 
 TEST(no_deposition_is_a_velocity_of_zero) {
-    column_case c = make_columns((column_recipe){21, 9, 4, 4, DIFFUSION, .seed = 1});
+    column_case c = make_columns(
+        (column_recipe){.nx = 21, .ny = 9, .nz = 4, .species = 4, .method = DIFFUSION, .seed = 1});
     memset(writable(c.step.deposition_velocity), 0, 4 * plane_cells(&c.step) * sizeof(float));
     outcome zero = outcome_on(tested_backend, 1, &c), none = before_call(&c);
     hadvppm_solver *solver = open_columns(&c.step, tested_backend, 1);

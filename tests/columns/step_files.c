@@ -54,7 +54,8 @@ TEST(a_file_of_version_2_is_read_under_camx_rules_and_written_whole) {
 }
 
 TEST(what_a_call_goes_without_is_read_as_null) {
-    column_case c = make_columns((column_recipe){7, 5, 3, 2, DIFFUSION, .seed = 0});
+    column_case c = make_columns(
+        (column_recipe){.nx = 7, .ny = 5, .nz = 3, .species = 2, .method = DIFFUSION, .seed = 0});
     c.step.result = c.step.conc;
     c.step.deposition_planes = 0;
     hadvppm_step_file *step = written_and_read(&c.step);

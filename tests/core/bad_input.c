@@ -94,6 +94,31 @@ TEST(bad_step_arguments_are_refused) {
     CHECK_STEP_REFUSED(c.step.species = -1, bad, "species is -1");
 }
 
+TEST(a_written_array_may_touch_another_but_not_overlap_it) {
+    const hadvppm_status bad = HADVPPM_BAD_ARGUMENT;
+    test_case c = make_case(SMALL_CASE);
+    const size_t cells = field_cells(&c.step);
+    hadvppm_solver *solver = open_tested(&c.step, 1);
+    hadvppm_flow flow = flow_of(&c.step);
+    float *all = copy_of(c.conc, conc_cells(&c.step));
+    hadvppm_tracers tracers = {sizeof tracers, all + 2 * cells - 1, (int32_t[]){0, 1},
+                               (float[]){1, 0}, .classes = 1};
+    CHECK_REFUSED(hadvppm_step_with_tracers(solver, &flow, all, 2, NULL, &tracers), bad,
+                  "conc overlaps the tracers' values");
+    CHECK_REFUSED(hadvppm_step(solver, &flow, all, 1, (double *)all + 1), bad,
+                  "conc overlaps boundary_mass");
+    CHECK_REFUSED(hadvppm_step(solver, &flow, c.depth, 1, NULL), bad, "conc overlaps depth");
+    CHECK_OK(hadvppm_prepare(solver, &flow, NULL));
+    CHECK_REFUSED(hadvppm_step(solver, NULL, c.v, 1, NULL), bad, "conc overlaps v");
+    CHECK(count_differences(all, c.conc, conc_cells(&c.step)) == 0);
+    flow.v = flow.u;
+    tracers.values++;
+    CHECK_OK(hadvppm_step_with_tracers(solver, &flow, all, 2, NULL, &tracers));
+    hadvppm_finalize(solver);
+    free(all);
+    free_case(&c);
+}
+
 TEST(null_pointers_are_refused) {
     const hadvppm_status bad = HADVPPM_BAD_ARGUMENT;
     test_case c = make_case(SMALL_CASE);

@@ -1,6 +1,7 @@
 /* Which back end a name gives. */
 #include "cases.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,4 +60,11 @@ TEST(names_may_be_in_any_case_with_blanks_around_them) {
         check_choice("  ", "scalar");
     }
     check_choice(" CUDA:999999 ", NULL);
+}
+
+TEST(the_version_macros_are_the_librarys_version) {
+    char version[40];
+    (void)snprintf(version, sizeof version, "%d.%d.%d", HADVPPM_VERSION_MAJOR,
+                   HADVPPM_VERSION_MINOR, HADVPPM_VERSION_PATCH);
+    CHECK(strcmp(version, hadvppm_version()) == 0);
 }

@@ -21,8 +21,12 @@ static bool is_read(const hadvppm_step_file *step, int field, int32_t i, int32_t
 
 /* Bits 0 to 3 of sides give west, east, south and north a halo. */
 static test_case case_with_halos(int sides) {
-    return make_case(
-        (recipe){NX, NY, NZ, 1, {sides & 1, sides & 2, sides >> 2 & 1, sides >> 3}, .seed = 1});
+    return make_case((recipe){.nx = NX,
+                              .ny = NY,
+                              .nz = NZ,
+                              .species = 1,
+                              .halo = {sides & 1, sides & 2, sides >> 2 & 1, sides >> 3},
+                              .seed = 1});
 }
 
 static void check_each_cell(test_case *c, int field, float bad) {

@@ -14,7 +14,8 @@ static bool same_fp_state(fp_state a, fp_state b) { return memcmp(&a, &b, sizeof
 TEST(values_that_nothing_reads_may_hold_anything_even_with_traps_on) {
     const float rubbish[] = {NAN, 3e38f, -INFINITY, 0, __builtin_nansf("")};
     for (size_t n = 0; n < COUNT(rubbish); n++) {
-        test_case c = make_case((recipe){5 + 7 * (int32_t)n, 9, 2, 2, .seed = n});
+        test_case c = make_case(
+            (recipe){.nx = 5 + 7 * (int32_t)n, .ny = 9, .nz = 2, .species = 2, .seed = n});
         spoil_unread_values(&c, rubbish[n]);
         feclearexcept(FE_ALL_EXCEPT);
         feenableexcept(TRAPS);
@@ -32,7 +33,7 @@ TEST(loading_the_library_leaves_subnormals_alone) {
 
 TEST(each_call_leaves_the_control_bits_and_rounds_to_nearest) {
     for (int flush = 0; flush < 2; flush++) {
-        test_case c = make_case((recipe){19, 9, 2, 2, .flush = flush});
+        test_case c = make_case((recipe){.nx = 19, .ny = 9, .nz = 2, .species = 2, .flush = flush});
         hadvppm_flow flow = flow_of(&c.step);
         flush_subnormals(flush);
         fesetround(FE_UPWARD);
@@ -68,7 +69,8 @@ static int workers_that_flush(void) {
 
 TEST(workers_older_than_the_hosts_flush_mode_follow_it_and_are_put_back) {
     CHECK(workers_that_flush() == 0);
-    test_case c = make_case((recipe){60, 50, 4, 12, .tiny = true, .flush = true});
+    test_case c = make_case(
+        (recipe){.nx = 60, .ny = 50, .nz = 4, .species = 12, .tiny = true, .flush = true});
     check_alone(&c.step, 3);
     CHECK(workers_that_flush() == 0);
     free_case(&c);
@@ -78,8 +80,11 @@ TEST(arrays_may_touch_unmapped_pages) {
     for (int32_t nx = 4; nx <= 36; nx++)
         for (int after = 0; after < 2; after++) {
             const int32_t halo = nx % 2;
-            test_case c =
-                make_case((recipe){nx, 4 + nx % 3, 1, 2, .halo = {halo, halo, halo, halo}});
+            test_case c = make_case((recipe){.nx = nx,
+                                             .ny = 4 + nx % 3,
+                                             .nz = 1,
+                                             .species = 2,
+                                             .halo = {halo, halo, halo, halo}});
             hadvppm_step_file step = c.step;
             step.dx = fenced_copy(c.dx, step.ny, after);
             const float **fields[] = {&step.map_scale, &step.depth, &step.u, &step.v};
@@ -94,7 +99,12 @@ TEST(arrays_may_touch_unmapped_pages) {
 
 TEST(skipping_halo_rows_reads_nothing_past_the_array) {
     enum { NX = 100, NY = 30, SOUTH_HALO = 20, FIRST_OWNED = NX * SOUTH_HALO };
-    test_case c = make_case((recipe){NX, NY, 1, 1, {0, 0, SOUTH_HALO, 0}, .most_substeps = 1});
+    test_case c = make_case((recipe){.nx = NX,
+                                     .ny = NY,
+                                     .nz = 1,
+                                     .species = 1,
+                                     .halo = {0, 0, SOUTH_HALO, 0},
+                                     .most_substeps = 1});
     hadvppm_options options = options_of(&c.step, tested_backend, 1);
     options.flags = HADVPPM_SCRATCH_HALOS;
     hadvppm_solver *solver = open_with(&c.step, options);
@@ -117,7 +127,8 @@ static void *step_repeatedly(void *step) {
 
 static void *step_long_lines(void *unused) {
     for (int in_y = 0; in_y < 2; in_y++) {
-        test_case c = make_case((recipe){in_y ? 4 : 100000, in_y ? 100000 : 4, 1, 1, .seed = 1});
+        test_case c = make_case((recipe){
+            .nx = in_y ? 4 : 100000, .ny = in_y ? 100000 : 4, .nz = 1, .species = 1, .seed = 1});
         check_alone(&c.step, 1);
         free_case(&c);
     }
@@ -133,8 +144,10 @@ TEST(lines_of_100000_cells_need_only_a_small_stack) {
 }
 
 TEST(two_solvers_alternate_and_run_at_once) {
-    test_case cases[] = {make_case(SMALL_CASE),
-                         make_case((recipe){40, 29, 3, 8, .tiny = true, .flush = true})};
+    test_case cases[] = {
+        make_case(SMALL_CASE),
+        make_case(
+            (recipe){.nx = 40, .ny = 29, .nz = 3, .species = 8, .tiny = true, .flush = true})};
     hadvppm_solver *solvers[] = {open_tested(&cases[0].step, 1), open_tested(&cases[1].step, 2)};
     for (int n = 0; n < 4; n++)
         check_step(solvers[n % 2], &cases[n % 2].step);

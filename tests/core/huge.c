@@ -7,7 +7,8 @@
 
 TEST(the_last_species_may_lie_past_two_to_the_31_elements) {
     enum { SIDE = 512, LAYERS = 4, SPECIES = 2050 };
-    test_case c = make_case((recipe){SIDE, SIDE, LAYERS, 1, .most_substeps = 1});
+    test_case c =
+        make_case((recipe){.nx = SIDE, .ny = SIDE, .nz = LAYERS, .species = 1, .most_substeps = 1});
     const size_t cells = field_cells(&c.step), bytes = cells * sizeof(float);
     CHECK(cells * (SPECIES - 1) > (size_t)1 << 31);
     float *conc = mmap(NULL, bytes * SPECIES, PROT_READ | PROT_WRITE,

@@ -3,7 +3,7 @@
 #include "cases.h"
 #include "cpu/choice.h"
 #include "lanes/vectors.h"
-#include "schemes/tiny_products.h"
+#include "schemes/products.h"
 
 #include <fenv.h>
 #include <stdlib.h>
@@ -81,7 +81,8 @@ TEST(only_tiny_fields_with_subnormals_kept_are_lifted) {
 
 /* The library's calls put the flags back, so this goes to the kernels. */
 static void check_underflow(const char *backend, bool expected) {
-    test_case c = make_case((recipe){40, 30, 1, 1, .most_substeps = 1});
+    test_case c =
+        make_case((recipe){.nx = 40, .ny = 30, .nz = 1, .species = 1, .most_substeps = 1});
     for (size_t at = 0; at < conc_cells(&c.step); at++)
         c.conc[at] = 1e-23f * (200 + c.conc[at]);
     kernel_table table;

@@ -16,7 +16,8 @@ static hadvppm_solver *solver_on(const char *backend) {
 /* Signed values, and Courant numbers up to 2.5. A null solver means hadvppm_line. */
 static void check_line(const hadvppm_solver *solver, int32_t n, bool tiny, bool fence_after) {
     note_case("%d cells", n);
-    test_case c = make_case((recipe){n, 4, 1, 1, .most_substeps = 3, .tiny = tiny});
+    test_case c = make_case(
+        (recipe){.nx = n, .ny = 4, .nz = 1, .species = 1, .most_substeps = 3, .tiny = tiny});
     const float *wind = fenced_copy(c.u, n - 1, fence_after);
     const float *inv_area = fenced_copy(c.map_scale, n, fence_after);
     const float *area = fenced_copy(c.map_scale + n, n - 1, fence_after);
@@ -98,8 +99,11 @@ TEST(long_lines_run_at_once_on_the_hosts_small_stacked_threads) {
     hadvppm_finalize(solver);
 }
 
-TEST(a_short_line_or_a_null_pointer_is_refused) {
-    float a[4] = {1, 2, 3, 4};
+TEST(a_short_line_a_null_pointer_or_an_overlap_is_refused) {
+    float a[4] = {1, 2, 3, 4}, b[7] = {0};
+    CHECK_REFUSED(hadvppm_line(4, 1, 1, b, a, a, a, b + 3), HADVPPM_BAD_ARGUMENT,
+                  "conc overlaps flux");
+    CHECK_OK(hadvppm_line(4, 1, 1, b, a, a, a, b + 4));
     CHECK_REFUSED(hadvppm_line(3, 1, 1, a, a, a, a, a), HADVPPM_BAD_ARGUMENT, "at least 4");
     CHECK_REFUSED(hadvppm_line(4, 1, 1, NULL, a, a, a, a), HADVPPM_BAD_ARGUMENT, "conc");
     CHECK_REFUSED(hadvppm_line(4, 1, 1, a, NULL, a, a, a), HADVPPM_BAD_ARGUMENT, "wind");

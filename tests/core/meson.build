@@ -1,11 +1,27 @@
 # Each takes a back end as its argument, so a new back end inherits them all.
 backend_programs = {}
-foreach name : ['results', 'host', 'bad_input', 'every_cell', 'sweeps', 'tracers']
+foreach name : ['results', 'host', 'bad_input', 'every_cell', 'sweeps', 'tracers', 'general_rules']
   backend_programs += {
     name: executable(name, name + '.c', dependencies: [test_support, hadvppm, openmp]),
   }
 endforeach
+
+unpacked = []
+foreach name : ['apportionment_720', 'apportionment_halo']
+  unpacked += custom_target(
+    input: '../vectors/probing/@0@.npz'.format(name),
+    output: name,
+    command: [test_python, '-m', 'zipfile', '-e', '@INPUT@', '@OUTPUT@'],
+  )
+endforeach
 cpu_programs = backend_programs + {
+  'stored_tracers': executable(
+    'stored_tracers',
+    'stored_tracers.c',
+    c_args: '-DUNPACKED="@0@"'.format(meson.current_build_dir()),
+    link_depends: unpacked,
+    dependencies: [test_support, hadvppm],
+  ),
   'line': executable('line', 'line.c', dependencies: [test_support, hadvppm]),
 }
 
@@ -77,6 +93,7 @@ if have_emulation
     'results.c',
     'sweeps.c',
     'tracers.c',
+    'general_rules.c',
     core_sources,
     gpu_absent,
     c_args: '-D__builtin_cpu_supports(feature)=1',

@@ -50,7 +50,7 @@ TEST(each_failed_allocation_is_a_clean_refusal) {
 }
 
 TEST(steps_allocate_nothing_whatever_the_species_count) {
-    test_case c = make_case((recipe){9, 8, 2, 600, .seed = 1});
+    test_case c = make_case((recipe){.nx = 9, .ny = 8, .nz = 2, .species = 600, .seed = 1});
     const hadvppm_flow flow = flow_of(&c.step);
     hadvppm_solver *solver = open_tested(&c.step, 1);
     const long before = allocations;
@@ -92,12 +92,12 @@ static unsigned team_for(recipe how, int32_t threads) {
 TEST(one_thread_starts_no_openmp_region) { CHECK(team_for(THREADED_CASE, 1) == 0); }
 
 TEST(no_more_threads_start_than_the_work_pays_for) {
-    CHECK(team_for((recipe){48, 48, 1, 1, .seed = 1}, 64) == 0);
+    CHECK(team_for((recipe){.nx = 48, .ny = 48, .nz = 1, .species = 1, .seed = 1}, 64) == 0);
     CHECK(team_for(SMALL_CASE, 64) == 0);
     CHECK(team_for(THREADED_CASE, 3) == 3);
     CHECK(team_for(THREADED_CASE, 64) < 10);
     /* One large plane is one task. */
-    CHECK(team_for((recipe){300, 300, 1, 1, .seed = 1}, 64) == 0);
+    CHECK(team_for((recipe){.nx = 300, .ny = 300, .nz = 1, .species = 1, .seed = 1}, 64) == 0);
 }
 #endif
 

@@ -30,18 +30,24 @@ TEST(reproduces_camx) {
 TEST(equals_scalar_at_every_line_length_in_both_subnormal_modes) {
     for (int32_t n = 4; n <= 70; n++)
         for (int mode = 0; mode < 3; mode++)
-            check_recipe((recipe){n, 74 - n, 2, 1, .mass_map_power = n % 3, .tiny = mode > 0,
-                                  .flush = mode == 2, .seed = mode},
+            check_recipe((recipe){.nx = n,
+                                  .ny = 74 - n,
+                                  .nz = 2,
+                                  .species = 1,
+                                  .mass_map_power = n % 3,
+                                  .tiny = mode > 0,
+                                  .flush = mode == 2,
+                                  .seed = mode},
                          1);
 }
 
-TEST(equals_scalar_on_fields_with_flat_stretches) {
+TEST(equals_scalar_on_fields_with_constant_runs) {
     for (int32_t n = 0; n < 24; n++)
-        check_recipe((recipe){14 + 3 * n,
-                              80 - 2 * n,
-                              2,
-                              12,
-                              {n % 2, 0, 0, n % 3},
+        check_recipe((recipe){.nx = 14 + 3 * n,
+                              .ny = 80 - 2 * n,
+                              .nz = 2,
+                              .species = 12,
+                              .halo = {n % 2, 0, 0, n % 3},
                               .tiny = n % 3 > 0,
                               .flush = n % 3 == 2,
                               .seed = n,
@@ -52,18 +58,23 @@ TEST(equals_scalar_on_fields_with_flat_stretches) {
 TEST(equals_scalar_on_the_smallest_planes) {
     for (int32_t nx = 4; nx <= 9; nx++)
         for (int32_t ny = 4; ny <= 9; ny++)
-            check_recipe((recipe){nx, ny, 2, 2, .most_substeps = 4}, 1);
+            check_recipe((recipe){.nx = nx, .ny = ny, .nz = 2, .species = 2, .most_substeps = 4},
+                         1);
 }
 
 TEST(equals_scalar_on_planes_that_outgrow_the_cache) {
-    check_recipe((recipe){701, 90, 2, 5, .halo = {0, 3, 0, 0}}, 1);
-    check_recipe((recipe){130, 470, 2, 3, .halo = {0, 0, 3, 3}, .most_substeps = 3}, 2);
+    check_recipe((recipe){.nx = 701, .ny = 90, .nz = 2, .species = 5, .halo = {0, 3, 0, 0}}, 1);
+    check_recipe(
+        (recipe){
+            .nx = 130, .ny = 470, .nz = 2, .species = 3, .halo = {0, 0, 3, 3}, .most_substeps = 3},
+        2);
 }
 
 TEST(equals_scalar_with_every_combination_of_halos) {
     for (int32_t sides = 0; sides < 16; sides++)
         for (int32_t width = 1; width <= 7; width += 3) {
-            recipe how = {30 + width + sides, 17 + sides, 2, 2, .seed = width};
+            recipe how = {
+                .nx = 30 + width + sides, .ny = 17 + sides, .nz = 2, .species = 2, .seed = width};
             for (int side = 0; side < 4; side++)
                 how.halo[side] = sides >> side & 1 ? width + side % 2 : 0;
             check_recipe(how, 2);
@@ -71,12 +82,21 @@ TEST(equals_scalar_with_every_combination_of_halos) {
 }
 
 TEST(equals_scalar_at_every_substep_count) {
-    check_recipe((recipe){41, 37, 9, 2, .most_substeps = 9, .mass_map_power = 1}, 3);
-    check_recipe((recipe){6, 5, 1, 1, .most_substeps = HADVPPM_MAX_SUBSTEPS, .tiny = true}, 1);
+    check_recipe(
+        (recipe){
+            .nx = 41, .ny = 37, .nz = 9, .species = 2, .most_substeps = 9, .mass_map_power = 1},
+        3);
+    check_recipe((recipe){.nx = 6,
+                          .ny = 5,
+                          .nz = 1,
+                          .species = 1,
+                          .most_substeps = HADVPPM_MAX_SUBSTEPS,
+                          .tiny = true},
+                 1);
 }
 
 TEST(equals_scalar_with_hundreds_of_species) {
-    check_recipe((recipe){11, 10, 2, 515, .seed = 1}, 3);
+    check_recipe((recipe){.nx = 11, .ny = 10, .nz = 2, .species = 515, .seed = 1}, 3);
 }
 
 TEST(equals_scalar_at_every_alignment) {
@@ -97,7 +117,7 @@ TEST(equals_scalar_at_every_alignment) {
 }
 
 TEST(the_subnormal_modes_give_different_results) {
-    recipe how = {20, 20, 4, 4, .tiny = true};
+    recipe how = {.nx = 20, .ny = 20, .nz = 4, .species = 4, .tiny = true};
     test_case kept = make_case(how);
     how.flush = true;
     test_case flushed = make_case(how);
@@ -130,7 +150,8 @@ TEST(results_do_not_depend_on_the_thread_count) {
 }
 
 TEST(boundary_mass_closes_the_budget_with_map_power_zero) {
-    test_case c = make_case((recipe){12, 11, 3, 1, .most_substeps = 3});
+    test_case c =
+        make_case((recipe){.nx = 12, .ny = 11, .nz = 3, .species = 1, .most_substeps = 3});
     const hadvppm_flow flow = flow_of(&c.step);
     hadvppm_solver *solver = open_tested(&c.step, 1);
     const double before = true_mass(&c.step, c.conc);
@@ -155,7 +176,7 @@ TEST(no_map_scale_means_one) {
 }
 
 TEST(automatic_substeps_are_the_fewest_that_keep_courant_at_a_half) {
-    test_case c = make_case((recipe){8, 6, 4, 2, .seed = 1});
+    test_case c = make_case((recipe){.nx = 8, .ny = 6, .nz = 4, .species = 2, .seed = 1});
     const size_t plane = 48;
     c.step.dt = 64;
     c.step.dy = 1024;
@@ -239,7 +260,13 @@ TEST(scratch_halos_leave_owned_cells_and_mass_as_they_were) {
     enum { NX = 23, NY = 31, NZ = 4, WIDE = 3 * NZ + 1 };
     for (int sides = 1; sides < 4; sides++) {
         const int32_t south = sides & 1 ? WIDE : 0, north = sides & 2 ? WIDE + 2 : 0;
-        test_case c = make_case((recipe){NX, NY, NZ, 1, {0, 0, south, north}, NZ, .seed = sides});
+        test_case c = make_case((recipe){.nx = NX,
+                                         .ny = NY,
+                                         .nz = NZ,
+                                         .species = 1,
+                                         .halo = {0, 0, south, north},
+                                         .most_substeps = NZ,
+                                         .seed = sides});
         hadvppm_options options = options_of(&c.step, tested_backend, 2);
         options.flags = HADVPPM_SCRATCH_HALOS;
         hadvppm_solver *solver = open_with(&c.step, options);

@@ -18,8 +18,14 @@ TEST(each_order_equals_its_single_sweeps) {
     for (int32_t n = 0; n < ORDERS * 4; n++) {
         const int32_t order = n % ORDERS, substeps = 1 + n / ORDERS, one = 1;
         note_case("order %d, %d sub-steps", order, substeps);
-        test_case c = make_case(
-            (recipe){19, 22, 1, 1, {0, n % 3, n % 2, 0}, substeps, .seed = n, .order = order});
+        test_case c = make_case((recipe){.nx = 19,
+                                         .ny = 22,
+                                         .nz = 1,
+                                         .species = 1,
+                                         .halo = {0, n % 3, n % 2, 0},
+                                         .most_substeps = substeps,
+                                         .seed = n,
+                                         .order = order});
         hadvppm_solver *solver = open_tested(&c.step, 1);
         check_step(solver, &c.step);
         double total[MASSES] = {0}, mass[MASSES];
@@ -44,7 +50,8 @@ TEST(each_order_equals_its_single_sweeps) {
 
 TEST(a_direction_that_is_not_swept_may_have_any_wind) {
     for (int32_t order = HADVPPM_ORDER_X; order <= HADVPPM_ORDER_Y; order++) {
-        test_case c = make_case((recipe){12, 11, 2, 2, .order = order});
+        test_case c =
+            make_case((recipe){.nx = 12, .ny = 11, .nz = 2, .species = 2, .order = order});
         (order == HADVPPM_ORDER_X ? c.v : c.u)[40] = NAN;
         hadvppm_solver *solver = open_tested(&c.step, 1);
         check_step(solver, &c.step);
@@ -57,8 +64,10 @@ TEST(a_direction_that_is_not_swept_may_have_any_wind) {
 }
 
 TEST(a_prepared_flow_keeps_its_order) {
-    test_case c = make_case((recipe){12, 11, 2, 2, .order = HADVPPM_ORDER_ALTERNATING});
-    test_case other = make_case((recipe){12, 11, 2, 2, .order = HADVPPM_ORDER_Y});
+    test_case c = make_case(
+        (recipe){.nx = 12, .ny = 11, .nz = 2, .species = 2, .order = HADVPPM_ORDER_ALTERNATING});
+    test_case other =
+        make_case((recipe){.nx = 12, .ny = 11, .nz = 2, .species = 2, .order = HADVPPM_ORDER_Y});
     hadvppm_solver *solver = open_tested(&c.step, 1);
     const hadvppm_flow flow = flow_of(&c.step);
     CHECK_OK(hadvppm_prepare(solver, &flow, NULL));
@@ -115,12 +124,12 @@ static void check_against_repeats(const test_case *c, recipe how) {
 TEST(a_periodic_domain_equals_its_repeats) {
     for (int32_t n = 0; n < 3 * ORDERS * 4; n++) {
         const int32_t sides = 1 + n % 3;
-        const recipe how = {4 + n * 7 % 38,
-                            4 + n * 11 % 41,
-                            2,
-                            2,
-                            {sides == 2 ? n % 2 : 0, 0, 0, sides == 1 ? n % 2 : 0},
-                            1 + n % 4,
+        const recipe how = {.nx = 4 + n * 7 % 38,
+                            .ny = 4 + n * 11 % 41,
+                            .nz = 2,
+                            .species = 2,
+                            .halo = {sides == 2 ? n % 2 : 0, 0, 0, sides == 1 ? n % 2 : 0},
+                            .most_substeps = 1 + n % 4,
                             .seed = n,
                             .order = n % ORDERS,
                             .periodic = {sides & 1, sides >> 1}};
@@ -133,7 +142,8 @@ TEST(a_periodic_domain_equals_its_repeats) {
 }
 
 TEST(a_periodic_domain_keeps_its_mass_at_any_substep_count) {
-    test_case c = make_case((recipe){9, 6, 1, 1, .most_substeps = 30, .periodic = {1, 1}});
+    test_case c = make_case(
+        (recipe){.nx = 9, .ny = 6, .nz = 1, .species = 1, .most_substeps = 30, .periodic = {1, 1}});
     check_alone(&c.step, 1);
     CHECK(count_differences(c.conc, c.result, conc_cells(&c.step)) > 50);
     CHECK(fabs(true_mass(&c.step, c.result) / true_mass(&c.step, c.conc) - 1) < 1e-5);
@@ -143,7 +153,7 @@ TEST(a_periodic_domain_keeps_its_mass_at_any_substep_count) {
 }
 
 TEST(the_faces_that_close_a_periodic_domain_are_checked) {
-    test_case c = make_case((recipe){7, 6, 1, 1, .periodic = {1, 1}});
+    test_case c = make_case((recipe){.nx = 7, .ny = 6, .nz = 1, .species = 1, .periodic = {1, 1}});
     hadvppm_solver *solver = open_tested(&c.step, 1);
     const hadvppm_flow flow = flow_of(&c.step);
     float *const fields[] = {c.u, c.v, c.depth};

@@ -1,4 +1,4 @@
-/* Tracers in classes. tests/python compares them with CAMx's own results. */
+/* Tracers in classes. stored_tracers.c compares them with CAMx's own results. */
 #include "cases.h"
 
 #include <stdlib.h>
@@ -53,30 +53,33 @@ static void check_against_scalar(recipe how, int32_t threads) {
     free_case(&c);
 }
 
-TEST(tracers_equal_scalars_in_every_shape_and_order) {
+TEST(a_tracer_equals_scalar_in_every_shape_and_order) {
     for (int32_t n = 0; n < 60; n++) {
         const int32_t periodic = n % 4 ? 0 : n / 4 % 4;
-        check_against_scalar((recipe){4 + n,
-                                      63 - n,
-                                      2,
-                                      SPECIES,
-                                      {periodic ? 0 : n % 2, 0, 0, periodic ? 0 : n % 3 / 2},
-                                      1 + n % 3,
-                                      .seed = n,
-                                      .order = n % 5,
-                                      .periodic = {periodic & 1, periodic >> 1},
-                                      .flats = n % 7 < 3},
-                             1);
+        check_against_scalar(
+            (recipe){.nx = 4 + n,
+                     .ny = 63 - n,
+                     .nz = 2,
+                     .species = SPECIES,
+                     .halo = {periodic ? 0 : n % 2, 0, 0, periodic ? 0 : n % 3 / 2},
+                     .most_substeps = 1 + n % 3,
+                     .seed = n,
+                     .order = n % 5,
+                     .periodic = {periodic & 1, periodic >> 1},
+                     .flats = n % 7 < 3},
+            1);
     }
 }
 
 TEST(tracers_do_not_depend_on_the_thread_count) {
     for (int32_t threads = 2; threads <= 5; threads += 3)
-        check_against_scalar((recipe){45, 37, 7, SPECIES, .most_substeps = 3}, threads);
+        check_against_scalar(
+            (recipe){.nx = 45, .ny = 37, .nz = 7, .species = SPECIES, .most_substeps = 3}, threads);
 }
 
 TEST(a_classs_tracers_go_on_adding_up_to_its_species) {
-    test_case c = make_case((recipe){23, 20, 1, SPECIES, .most_substeps = 1});
+    test_case c =
+        make_case((recipe){.nx = 23, .ny = 20, .nz = 1, .species = SPECIES, .most_substeps = 1});
     const size_t cells = field_cells(&c.step);
     float *values = random_tracers(&c);
     for (size_t i = 0; i < cells; i++) {
@@ -93,8 +96,55 @@ TEST(a_classs_tracers_go_on_adding_up_to_its_species) {
     free_case(&c);
 }
 
+/* The last two blocks of lines overlap, and the first of them empties the lines that they share. */
+TEST(a_tracer_leaves_with_its_species_at_courant_one) {
+    enum { NX = 8, NY = 37 };
+    test_case c =
+        make_case((recipe){.nx = NX, .ny = NY, .nz = 1, .species = SPECIES, .most_substeps = 1});
+    c.step.map_scale = NULL, c.step.dt = 100;
+    for (size_t i = 0; i < field_cells(&c.step); i++)
+        c.dx[i / NX] = 1000, c.depth[i] = 64, c.u[i] = 10, c.v[i] = 0;
+    for (size_t row = 1; row < NY - 1; row++) {
+        note_case("row %zu", row);
+        float values[TRACERS][NY][NX] = {0};
+        memset(c.conc, 0, conc_cells(&c.step) * sizeof *c.conc);
+        values[0][row][NX - 2] = c.conc[row * NX + NX - 2] = 1;
+        solve_case(&c);
+        carry(&c, options_of(&c.step, tested_backend, 1), values[0][0]);
+        CHECK(values[0][row][NX - 2] < 1e-6f);
+    }
+    free_case(&c);
+}
+
+TEST(tracers_in_molecules_per_cubic_metre_give_what_a_larger_unit_gives) {
+    test_case c = make_case((recipe){.nx = 23,
+                                     .ny = 20,
+                                     .nz = 1,
+                                     .species = SPECIES,
+                                     .most_substeps = 1,
+                                     .general_rules = true});
+    const size_t count = TRACERS * field_cells(&c.step);
+    float *small = random_tracers(&c), *large = random_tracers(&c);
+    for (size_t i = 0; i < count; i++) {
+        c.u[i % field_cells(&c.step)] *= 0.8f, c.v[i % field_cells(&c.step)] *= 0.8f;
+        c.conc[i % conc_cells(&c.step)] = 2 + small[i];
+        large[i] = 0x1p80f * (small[i] += 1);
+    }
+    solve_case(&c);
+    carry(&c, options_of(&c.step, tested_backend, 1), small);
+    for (size_t i = 0; i < conc_cells(&c.step); i++)
+        c.conc[i] *= 0x1p80f;
+    solve_case(&c);
+    carry(&c, options_of(&c.step, tested_backend, 1), large);
+    for (size_t i = 0; i < count; i++)
+        CHECK(large[i] == 0x1p80f * small[i]);
+    free(small);
+    free(large);
+    free_case(&c);
+}
+
 TEST(a_step_without_tracers_is_a_plain_one) {
-    test_case c = make_case((recipe){9, 8, 2, .species = SPECIES});
+    test_case c = make_case((recipe){.nx = 9, .ny = 8, .nz = 2, .species = SPECIES});
     hadvppm_solver *solver = open_tested(&c.step, 1);
     const hadvppm_flow flow = flow_of(&c.step);
     const hadvppm_tracers none = {.size = sizeof none};
@@ -109,7 +159,7 @@ TEST(a_step_without_tracers_is_a_plain_one) {
 }
 
 static void check_refused(const hadvppm_tracers *tracers, int32_t species, const char *words) {
-    test_case c = make_case((recipe){9, 8, 2, .species = SPECIES});
+    test_case c = make_case((recipe){.nx = 9, .ny = 8, .nz = 2, .species = SPECIES});
     hadvppm_solver *solver = open_tested(&c.step, 1);
     const hadvppm_flow flow = flow_of(&c.step);
     float *conc = copy_of(c.conc, conc_cells(&c.step));

@@ -75,6 +75,9 @@ int main(int count, char **words) {
     for (size_t n = 0; n < test_count; n++) {
         if (count > 2 && !strstr(tests[n].name, words[2]))
             continue;
+        /* Such a test would compare the reference with itself. */
+        if (strstr(tests[n].name, "equals_scalar") && strcmp(tested_backend, "scalar") == 0)
+            continue;
         puts(tests[n].name);
         (void)fflush(stdout);
         current_case[0] = '\0';

@@ -1,5 +1,6 @@
 /* A block of columns as vectors. Loops run over the layers outside and the vectors inside, so that
- * the divisions of different vectors overlap. */
+ * the divisions of different vectors overlap.
+ * kernels_tmpl.c compiles it for each instruction set. */
 #ifndef HADVPPM_CPU_COLUMNS_BLOCK_H
 #define HADVPPM_CPU_COLUMNS_BLOCK_H
 
@@ -16,9 +17,9 @@ typedef union {
     float column[LARGEST_BLOCK];
 } block_values;
 
-/* Only the vectors that hold a changed column, with those of most sub-steps first. A block's last
- * vector overlaps the one before, and its repeated lanes count as not changed. Such lanes compute
- * with whatever they hold, and the result is dropped. */
+/* This holds only the vectors that have a changed column, with those of most sub-steps first. A
+ * block's last vector overlaps the one before, and its repeated lanes count as not changed. Such
+ * lanes compute with whatever they hold, and the result is dropped. */
 typedef struct {
     int count;
     ptrdiff_t plane, layers, first, end;
@@ -27,6 +28,7 @@ typedef struct {
     int_lanes changed[VECTORS], tallied[VECTORS];
     lanes substeps[VECTORS];
     block_values dx;
+    bool camx_rules;
 } vector_block;
 
 KERNEL_INLINE lanes load(const float *from) { return lanes_load(from, WIDTH); }
@@ -35,7 +37,8 @@ KERNEL_INLINE void store_where(int_lanes mask, float *to, lanes x) {
     lanes_store(to, where(mask, x, load(to)), WIDTH);
 }
 
-/* Into the second-level cache: a processor does not foresee so many short runs by itself. */
+/* This fetches into the second-level cache, since a processor does not foresee so many short runs
+ * by itself. */
 KERNEL_INLINE void fetch_ahead(const float *from) { __builtin_prefetch(from, 0, 2); }
 
 KERNEL_INLINE void fetch_block(const vector_block *s, const float *plane) {
@@ -55,6 +58,7 @@ static int32_t most_substeps_among(const float *substeps, ptrdiff_t first, ptrdi
 static bool open_block(vector_block *s, const column_work *work, const column_block *block) {
     const checked_grid *grid = work->grid;
     s->count = 0;
+    s->camx_rules = grid->camx_rules;
     s->plane = (ptrdiff_t)grid->plane;
     s->layers = grid->nz;
     s->first = block->first;
@@ -94,7 +98,7 @@ typedef struct {
     int32_t species, field;
 } field_index;
 
-/* The one that is done next, or else the same. */
+/* Gives the field that is done next, or the same one at the end. */
 KERNEL_INLINE field_index index_after(const column_work *work, int32_t species, int32_t field) {
     if (field + 1 < fields_per_species(work))
         return (field_index){species, field + 1};

@@ -1,5 +1,6 @@
 /* Implicit vertical advection of a block. All species share one factorisation, but for the few
- * vectors in which one of them is retried. */
+ * vectors in which one of them is retried.
+ * kernels_tmpl.c compiles it for each instruction set. */
 #ifndef HADVPPM_CPU_COLUMNS_IMPLICIT_ADVECTION_H
 #define HADVPPM_CPU_COLUMNS_IMPLICIT_ADVECTION_H
 
@@ -27,9 +28,9 @@ static void make_advection_system(implicit_block *m, int v) {
             top.lo = where(layer->upwind[v], top.lo, centred.lo);
             top.hi = where(layer->upwind[v], top.hi, centred.hi);
         }
-        set_equation(layer, v,
-                     advection_equation(bottom, top, layer->h[v], load(m->flow->dilution + cell),
-                                        lanes_of(m->flow->dt)));
+        const equation made = advection_equation(
+            bottom, top, layer->h[v], load(m->flow->dilution + cell), lanes_of(m->flow->dt));
+        layer->a[v] = made.a, layer->b[v] = made.b, layer->u[v] = made.u;
         bottom = top;
     }
     m->top_e[v] = bottom.e;
@@ -103,16 +104,32 @@ KERNEL_INLINE void back_substitute_and_flag(implicit_block *m, int first, int en
 static bool turn_draining_faces(implicit_block *m, int v, const float *c) {
     const vector_block *s = &m->s;
     int_lanes turned = {0};
-    int_lanes drained = relative_change(load(c + s->at[v]), m->layers->x[v]) <= DRAINED;
+    int_lanes drained =
+        relative_change(load(c + s->at[v]), m->layers->x[v], s->camx_rules) <= DRAINED;
     for (ptrdiff_t k = 0; k < s->layers - 2; k++) {
         system_layer *layer = m->layers + k;
         const ptrdiff_t cell = k * s->plane + s->at[v];
         const lanes e = load(m->flow->entrainment + cell);
-        const int_lanes next = relative_change(load(c + cell + s->plane), layer[1].x[v]) <= DRAINED;
+        const int_lanes next =
+            relative_change(load(c + cell + s->plane), layer[1].x[v], s->camx_rules) <= DRAINED;
         const int_lanes draining = s->changed[v] & ((drained & (e < 0)) | (next & (e > 0)));
         turned |= draining & ~layer->upwind[v];
         layer->upwind[v] |= draining;
         drained = next;
+    }
+    return any(turned);
+}
+
+/* Upwind weights keep any field from going negative, so a column that still fails takes them at
+ * every face. Says whether any face has changed. */
+static bool turn_failed_columns(implicit_block *m, int v) {
+    system_layer *const end = m->layers + m->s.layers;
+    int_lanes failed = {0}, turned = {0};
+    for (const system_layer *layer = m->layers; layer < end; layer++)
+        failed |= m->s.changed[v] & ((layer->x[v] < 0) | ~is_finite(layer->x[v]));
+    for (system_layer *layer = m->layers; any(failed) && layer < end - 2; layer++) {
+        turned |= failed & ~layer->upwind[v];
+        layer->upwind[v] |= failed;
     }
     return any(turned);
 }
@@ -135,7 +152,8 @@ static void look_for_failures(const implicit_block *m, int v, const float *c, in
 /* Says whether it has changed the vector's system. A lane whose weights stay gets the same x. */
 static bool retry(implicit_block *m, int v, const float *c, int_lanes *needs_recheck) {
     bool retried = false;
-    while (any(needs_recheck[v]) && turn_draining_faces(m, v, c)) {
+    while (any(needs_recheck[v]) &&
+           (turn_draining_faces(m, v, c) || (!m->s.camx_rules && turn_failed_columns(m, v)))) {
         make_advection_system(m, v);
         factorise(m->layers, &m->s, v, v + 1);
         eliminate(m->layers, &m->s, v, v + 1, c, m->gained, NULL);
@@ -159,7 +177,7 @@ KERNEL_INLINE void store_species(const implicit_block *m, float *c, block_values
             float *const cells = c + s->at[v];
             const lanes old = load(cells), x = layer->x[v];
             if (flux)
-                flux->vector[v] = flux_through_top(flux->vector[v], old, x, layer->h[v], dt);
+                flux->vector[v] = flux_from_loss(flux->vector[v], old, x, layer->h[v], dt);
             lanes_store(cells, where(s->changed[v], x, old), WIDTH);
         }
 }
@@ -175,16 +193,19 @@ static void advect_species(implicit_block *m, const column_work *work, const col
     back_substitute_and_flag(m, 0, count, c, needs_recheck);
     for (int v = 0; v < count; v++) {
         retried[v] = any(needs_recheck[v]) && retry(m, v, c, needs_recheck);
-        if (any(needs_recheck[v]))
+        if (s->camx_rules && any(needs_recheck[v]))
             look_for_failures(m, v, c, species, block->failure);
     }
-    if (block->mass) {
-        block_values flux;
+    block_values flux;
+    if (block->mass && s->camx_rules)
         store_species(m, c, &flux);
-        tally_top(s, work, &flux, block->mass[species - work->species.first]);
-    } else {
+    else
         store_species(m, c, NULL);
-    }
+    for (int v = 0; block->mass && !s->camx_rules && v < count; v++)
+        flux.vector[v] = flux_through_top(m->top_e[v], m->layers[s->layers - 1].x[v],
+                                          load(above_of(work, species, 0) + s->at[v]));
+    if (block->mass)
+        tally_top(s, work, &flux, block->mass[species - work->species.first]);
     for (int32_t field = 1; field < fields_per_species(work); field++) {
         eliminate_field(m, work, species, field);
         back_substitute_into(field_of(work, species, field), s->changed, m->layers, s, count);

@@ -1,11 +1,12 @@
-/* Vertical PPM of a block. No layer waits for another's division, so it goes vector by vector. */
+/* Vertical PPM of a block. No layer waits for another's division, so it goes vector by vector.
+ * kernels_tmpl.c compiles it for each instruction set. */
 #ifndef HADVPPM_CPU_COLUMNS_PPM_ADVECTION_H
 #define HADVPPM_CPU_COLUMNS_PPM_ADVECTION_H
 
 #include "cpu/columns/top_mass.h"
-#include "schemes/tiny_products.h"
+#include "schemes/products.h"
 
-/* A layer of one vector, and the face at its top. */
+/* This is a layer of one vector, with the face at its top. */
 typedef struct {
     lanes h, new_h;
     slope_weights slope;
@@ -13,22 +14,25 @@ typedef struct {
     face_courant through;
 } ppm_layer;
 
-/* The layers of each vector, and then the face values of one. */
+/* The scratch holds the layers of each vector, and then the face values of one. */
 static size_t ppm_block_bytes(const checked_grid *grid) {
     return (size_t)grid->nz * (VECTORS * sizeof(ppm_layer) + sizeof(lanes));
 }
 
 static void make_ppm_layers(ppm_layer *layers, const vector_block *s, int v,
-                            const hadvppm_vertical_flow *flow) {
+                            const hadvppm_vertical_flow *flow, int32_t substep) {
     const ptrdiff_t top = s->layers - 1;
     const lanes t = flow->dt / s->substeps[v];
-    for (ptrdiff_t k = 0; k <= top; k++)
-        layers[k].h = load(flow->depth + k * s->plane + s->at[v]);
+    for (ptrdiff_t k = 0; k <= top; k++) {
+        const ptrdiff_t cell = k * s->plane + s->at[v];
+        const lanes h = load(flow->depth + cell), dilution = load(flow->dilution + cell);
+        layers[k].h = h + dilution * ((float)substep * t);
+        layers[k].new_h = h + dilution * ((float)(substep + 1) * t);
+    }
     for (ptrdiff_t k = 0; k <= top; k++) {
         ppm_layer *layer = layers + k;
         const ptrdiff_t cell = k * s->plane + s->at[v];
         const lanes h = layer->h, next_h = k < top ? layer[1].h : h;
-        layer->new_h = h + load(flow->dilution + cell) * t;
         layer->through = face_courant_for(load(flow->entrainment + cell), t, h, next_h);
         if (k > 0 && k < top)
             layer->slope = slope_weights_for(layer[-1].h, h, next_h);
@@ -82,21 +86,31 @@ KERNEL_INLINE lanes ppm_substep(products how, ppm_columns m, int_lanes active) {
     return through_bottom;
 }
 
+/* Large values are rare, so one copy of this serves. */
+static __attribute__((noinline)) lanes substep_of_large_values(ppm_columns m, int_lanes active) {
+    return ppm_substep(SCALED_PRODUCTS, m, active);
+}
+
 /* Returns the flux through the top. */
 KERNEL_INLINE lanes ppm_substeps(products how, ppm_columns m, const vector_block *s, int v,
-                                 float dt) {
+                                 float dt, index_range substeps) {
     lanes flux = lanes_of(0);
-    for (int32_t n = 0; n < s->most_substeps[v]; n++) {
+    for (int32_t n = substeps.first; n < substeps.end && n < s->most_substeps[v]; n++) {
         const int_lanes active = s->substeps[v] > (float)n;
-        flux += only(active, ppm_substep(how, m, active) / dt);
+        const bool large =
+            !s->camx_rules && (needs_scaling(m.c, s->layers, m.plane) || any(is_large(m.above)));
+        flux +=
+            only(active,
+                 (large ? substep_of_large_values(m, active) : ppm_substep(how, m, active)) / dt);
     }
     return flux;
 }
 
 static void advect_field_by_ppm(ppm_layer *layers, const vector_block *s, const column_work *work,
-                                int32_t species, int32_t field, block_values *flux) {
-    float *c = field_of(work, species, field);
-    const float *next = next_field(work, species, field), *above = above_of(work, species, field);
+                                field_index which, index_range substeps, block_values *flux) {
+    float *c = field_of(work, which.species, which.field);
+    const float *next = next_field(work, which.species, which.field);
+    const float *above = above_of(work, which.species, which.field), dt = work->in->dt;
     /* An even number of planes puts each sample in the block's own column, which no other thread
      * writes. */
     const products how = products_for(c + s->at[0], s->layers / 2 * 2 * s->plane, s->plane);
@@ -109,25 +123,31 @@ static void advect_field_by_ppm(ppm_layer *layers, const vector_block *s, const 
                                next + s->at[v] + WIDTH - 1,
                                load(above + s->at[v])};
         flux->vector[v] = how == LIFTED_PRODUCTS
-                              ? ppm_substeps(LIFTED_PRODUCTS, m, s, v, work->in->dt)
-                              : ppm_substeps(PLAIN_PRODUCTS, m, s, v, work->in->dt);
+                              ? ppm_substeps(LIFTED_PRODUCTS, m, s, v, dt, substeps)
+                              : ppm_substeps(PLAIN_PRODUCTS, m, s, v, dt, substeps);
     }
 }
 
+/* CAMx starts every sub-step from the first depths, which changes the mass. Without its rules, each
+ * sub-step has depths of its own, and all species take it before the next. */
 static void advect_by_ppm(void *scratch, const column_work *work, const column_block *block) {
     vector_block s;
     if (!open_block(&s, work, block))
         return;
     ppm_layer *const layers = scratch;
-    for (int v = 0; v < s.count; v++)
-        make_ppm_layers(layers + v * s.layers, &s, v, &work->in->flow);
-    for (int32_t species = work->species.first; species < work->species.end; species++)
-        for (int32_t field = 0; field < fields_per_species(work); field++) {
-            block_values flux;
-            advect_field_by_ppm(layers, &s, work, species, field, &flux);
-            if (field == 0 && block->mass)
-                tally_top(&s, work, &flux, block->mass[species - work->species.first]);
-        }
+    const int32_t most = s.most_substeps[0], together = s.camx_rules ? most : 1;
+    for (int32_t first = 0; first < most; first += together) {
+        for (int v = 0; v < s.count && s.most_substeps[v] > first; v++)
+            make_ppm_layers(layers + v * s.layers, &s, v, &work->in->flow, first);
+        for (int32_t species = work->species.first; species < work->species.end; species++)
+            for (int32_t field = 0; field < fields_per_species(work); field++) {
+                block_values flux;
+                advect_field_by_ppm(layers, &s, work, (field_index){species, field},
+                                    (index_range){first, first + together}, &flux);
+                if (field == 0 && block->mass)
+                    tally_top(&s, work, &flux, block->mass[species - work->species.first]);
+            }
+    }
 }
 
 #endif

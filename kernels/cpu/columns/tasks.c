@@ -72,6 +72,39 @@ static void diffuse_part_of_layer(void *context, int64_t task, int32_t thread) {
                                             (int32_t)(task / parts));
 }
 
+static void count_layer_substeps(void *context, int64_t layer, int32_t thread) {
+    const round_job *job = context;
+    ((int32_t *)job->cpu->tallies)[layer] = job->cpu->kernels.columns.diffuse_layer(
+        scratch_of(job->cpu, thread), &job->work, (int32_t)layer);
+}
+
+/* Horizontal diffusion comes last, so its counts are checked before anything changes. Subdomains
+ * could not agree on a count, and a sub-step would use up the halo. */
+static hadvppm_status check_layer_substeps(round_job *job) {
+    const checked_grid *grid = job->work.grid;
+    const bool has_halo =
+        grid->halo[WEST] || grid->halo[EAST] || grid->halo[SOUTH] || grid->halo[NORTH];
+    const double work = 8.0 * (double)grid->plane * grid->nz;
+    hadvppm_run_tasks(hadvppm_threads_for(job->cpu->threads, work), grid->nz, count_layer_substeps,
+                      job);
+    const int32_t *counts = job->cpu->tallies;
+    int32_t layer = 0;
+    for (int32_t k = 1; k < grid->nz; k++)
+        layer = counts[k] > counts[layer] ? k : layer;
+    if (counts[layer] > HADVPPM_MAX_SUBSTEPS)
+        return hadvppm_fail(
+            HADVPPM_BAD_FLOW,
+            "kx and ky in layer %d (from 0) need more than 1000 sub-steps to be stable; shorten dt",
+            layer);
+    if (counts[layer] > 1 && has_halo)
+        return hadvppm_fail(
+            HADVPPM_BAD_FLOW,
+            "kx and ky in layer %d (from 0) need %d sub-steps to be stable, and a halo allows only "
+            "1; make that many calls with a shorter dt, and exchange the halos between them",
+            layer, counts[layer]);
+    return HADVPPM_OK;
+}
+
 static void run_round(round_job *job, bool diffusion) {
     const checked_grid *grid = job->work.grid;
     const int32_t species = job->work.species.end - job->work.species.first;
@@ -101,8 +134,8 @@ static void collect(const round_job *job, size_t masses, double *totals, failed_
 static hadvppm_status report(const checked_grid *grid, failed_cell cell) {
     return hadvppm_fail(HADVPPM_NOT_POSITIVE,
                         "implicit vertical advection gave %g at column %lld, row %lld, layer %d, "
-                        "species %d (from 0); it needs conc above zero, and a dt short enough to "
-                        "keep it so; PPM takes any values",
+                        "species %d (from 0); under CAMx's rules it needs conc above zero, and a "
+                        "dt short enough to keep it so; PPM takes any values",
                         cell.value, (long long)(cell.column % grid->nx) + grid->origin[0],
                         (long long)(cell.column / grid->nx) + grid->origin[1], cell.layer,
                         cell.species);
@@ -110,8 +143,9 @@ static hadvppm_status report(const checked_grid *grid, failed_cell cell) {
 
 hadvppm_status hadvppm_run_columns(cpu_state *cpu, const transport_job *job) {
     const column_kernels *kernels = &cpu->kernels.columns;
-    RETURN_ON_FAILURE(hadvppm_reserve_scratch(cpu, kernels->scratch_bytes(cpu->grid),
-                                              block_count(cpu->grid) * sizeof(block_result)));
+    const size_t tally_bytes =
+        block_count(cpu->grid) * sizeof(block_result) + cpu->grid->nz * sizeof(int32_t);
+    RETURN_ON_FAILURE(hadvppm_reserve_scratch(cpu, kernels->scratch_bytes(cpu->grid), tally_bytes));
     const bool diffusion = job->op == DIFFUSION;
     const size_t masses = diffusion ? 1 : 2;
     round_job round = {cpu,
@@ -120,6 +154,8 @@ hadvppm_status hadvppm_run_columns(cpu_state *cpu, const transport_job *job) {
                        : job->columns->flow.ppm ? kernels->advect_by_ppm
                                                 : kernels->advect_implicitly,
                        .mass_wanted = job->totals != NULL};
+    if (diffusion && !cpu->grid->camx_rules)
+        RETURN_ON_FAILURE(check_layer_substeps(&round));
     if (job->totals)
         memset(job->totals, 0, job->species * masses * sizeof *job->totals);
     failed_cell failure = {0};

@@ -3,7 +3,7 @@
 
 #include "cpu/state.h"
 
-/* For vertical advection, and for diffusion. */
+/* Runs vertical advection, or diffusion. */
 hadvppm_status hadvppm_run_columns(cpu_state *cpu, const transport_job *job);
 
 #endif

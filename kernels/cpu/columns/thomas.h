@@ -1,4 +1,5 @@
-/* A tridiagonal system for each column of a block. Each call takes a range of its vectors. */
+/* The Thomas algorithm for the columns of a block. Each call takes a range of its vectors.
+ * kernels_tmpl.c compiles it for each instruction set. */
 #ifndef HADVPPM_CPU_COLUMNS_THOMAS_H
 #define HADVPPM_CPU_COLUMNS_THOMAS_H
 
@@ -8,17 +9,15 @@
 typedef struct {
     lanes a[VECTORS], pivot[VECTORS], g[VECTORS];
     lanes x[VECTORS]; /* y on the way up */
-    lanes h[VECTORS], b[VECTORS], u[VECTORS];
-    /* For retries in advection. */
+    union {
+        lanes h[VECTORS];    /* in advection */
+        lanes down[VECTORS]; /* in diffusion */
+    };
+    lanes b[VECTORS], u[VECTORS];
+    /* Advection needs these for its retries. */
     int_lanes upwind[VECTORS];
     lanes first_a[VECTORS], first_pivot[VECTORS], first_g[VECTORS];
 } system_layer;
-
-KERNEL_INLINE void set_equation(system_layer *layer, int v, equation given) {
-    layer->a[v] = given.a;
-    layer->b[v] = given.b;
-    layer->u[v] = given.u;
-}
 
 static void factorise(system_layer *layers, const vector_block *s, int first, int end) {
     for (int v = first; v < end; v++)

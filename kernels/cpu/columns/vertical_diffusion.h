@@ -1,4 +1,5 @@
-/* Vertical diffusion of a block. A species that deposits needs a factorisation of its own. */
+/* Vertical diffusion of a block. A species that deposits needs a factorisation of its own.
+ * kernels_tmpl.c compiles it for each instruction set. */
 #ifndef HADVPPM_CPU_COLUMNS_VERTICAL_DIFFUSION_H
 #define HADVPPM_CPU_COLUMNS_VERTICAL_DIFFUSION_H
 
@@ -9,7 +10,7 @@ typedef struct {
     vector_block s;
     system_layer *layers;
     lanes t[VECTORS], lowest_p[VECTORS], mixing_velocity[VECTORS];
-    lanes velocity[VECTORS]; /* that the factors are for */
+    lanes velocity[VECTORS]; /* the factors are for this one */
     block_values lowest_h, map, total;
 } diffusion_block;
 
@@ -23,7 +24,7 @@ static void make_diffusion_system(diffusion_block *m, int v, const column_work *
     const hadvppm_mixing *mixing = &work->in->mixing;
     const lanes t = m->t[v] = mixing->dt / s->substeps[v];
     layer_state below = layer_state_at(mixing, s->at[v], t);
-    equation lower = {0}, upper = {0};
+    m->layers->down[v] = lanes_of(0);
     m->lowest_p[v] = below.p;
     m->lowest_h.vector[v] = below.h;
     m->map.vector[v] = load(work->grid->map_scale + s->at[v]);
@@ -33,12 +34,41 @@ static void make_diffusion_system(diffusion_block *m, int v, const column_work *
         const layer_state above = layer_state_at(mixing, cell + s->plane, t);
         if (k == 0)
             m->mixing_velocity[v] = mixing_velocity(kz, below, above);
-        add_face_exchange(kz, below, above, &lower, &upper);
-        set_equation(m->layers + k, v, lower);
+        const face_exchange face = face_exchange_for(kz, below, above);
+        system_layer *layer = m->layers + k;
+        layer->b[v] = s->camx_rules ? 1.0f + layer->down[v] + face.up : face.up;
+        layer->u[v] = face.u;
+        layer[1].a[v] = face.a;
+        layer[1].down[v] = face.down;
         below = above;
-        lower = upper;
     }
-    set_equation(m->layers + s->layers - 1, v, upper);
+    system_layer *top = m->layers + s->layers - 1;
+    top->b[v] = s->camx_rules ? 1.0f + top->down[v] : lanes_of(0);
+}
+
+/* Here b holds only what each layer loses upward; pivot_surplus says why. */
+static void factorise_without_subtracting(diffusion_block *m) {
+    lanes surplus[VECTORS];
+    for (int v = 0; v < m->s.count; v++) {
+        surplus[v] = 1.0f + m->lowest_p[v] * m->velocity[v];
+        m->layers->pivot[v] = surplus[v] + m->layers->b[v];
+    }
+    for (system_layer *layer = m->layers, *top = layer + m->s.layers - 1; layer < top; layer++)
+        for (int v = 0; v < m->s.count; v++) {
+            layer->g[v] = layer->u[v] / layer->pivot[v];
+            surplus[v] = pivot_surplus(layer[1].down[v], surplus[v], layer->pivot[v]);
+            layer[1].pivot[v] = surplus[v] + layer[1].b[v];
+        }
+}
+
+static void factorise_diffusion(diffusion_block *m) {
+    if (!m->s.camx_rules) {
+        factorise_without_subtracting(m);
+        return;
+    }
+    for (int v = 0; v < m->s.count; v++)
+        m->layers->b[v] = lowest_b(m->lowest_p[v], m->velocity[v], m->mixing_velocity[v]);
+    factorise(m->layers, &m->s, 0, m->s.count);
 }
 
 /* Factorises, unless the velocities are the last species'. Says whether any is above zero. */
@@ -55,14 +85,13 @@ static bool use_velocities(diffusion_block *m, const column_work *work, int32_t 
         differs |= velocity != m->velocity[v];
         deposits |= velocity > 0;
         m->velocity[v] = velocity;
-        m->layers->b[v] = lowest_b(m->lowest_p[v], velocity, m->mixing_velocity[v]);
     }
     if (species == work->species.first || any(differs))
-        factorise(m->layers, s, 0, s->count);
+        factorise_diffusion(m);
     return any(deposits);
 }
 
-/* After a sub-step of the first count vectors. deposits may be NULL. */
+/* Call it after a sub-step of the first count vectors. deposits may be NULL. */
 static void tally_deposition(diffusion_block *m, const column_work *work, int count,
                              const int_lanes *active, float *deposits) {
     const vector_block *s = &m->s;

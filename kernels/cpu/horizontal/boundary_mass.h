@@ -1,13 +1,14 @@
-/* Boundary mass, from the transports through the ends of blocks. */
+/* Boundary mass, from the transports through the ends of blocks.
+ * kernels_tmpl.c compiles it for each instruction set. */
 #ifndef HADVPPM_CPU_HORIZONTAL_BOUNDARY_MASS_H
 #define HADVPPM_CPU_HORIZONTAL_BOUNDARY_MASS_H
 
 #include "cpu/horizontal/geometry.h"
 
-/* One register's worth: gcc 12 keeps a wider vector in memory. */
+/* This fills just one register, since gcc 12 keeps a wider vector in memory. */
 typedef double double_lanes __attribute__((vector_size(sizeof(lanes))));
 
-/* Through one side, along the lines and against them. */
+/* Mass crosses a side along the lines, or against them. */
 typedef struct {
     double_lanes forward, backward;
 } side_mass;

@@ -1,28 +1,33 @@
-/* A short cut through run stretches, in which no line of a block changes its value.
+/* A short cut through constant runs: cells in a row in which no line of a block changes its value.
+ * kernels_tmpl.c compiles it for each instruction set.
  *
  * Two equal neighbours have no slope, so the face between them has their value, and the limiter
- * flattens both. The rule for a line's ends gives the same. So the walk can stop three cells into a
- * run segment as if the line ended there, and begin again three cells before the segment ends. */
+ * flattens both. The rule for a line's ends gives the same. So the sweep can stop three cells into
+ * a run as if the line ended there, and begin again three cells before the run ends. */
 #ifndef HADVPPM_CPU_HORIZONTAL_CONSTANT_RUNS_H
 #define HADVPPM_CPU_HORIZONTAL_CONSTANT_RUNS_H
 
 #include "cpu/horizontal/pipeline.h"
 
-/* A shorter run would not pay for stopping the walk. */
+/* A shorter run would not pay for stopping the pipeline. */
 enum { SHORTEST_RUN = 12, RUN_CELLS_SWEPT = END_FACES + 1 };
 
-/* Such a block need not even be opened, but the one before the last always must be. */
-KERNEL_INLINE bool is_all_zero(const block_shape *shape, int32_t block, float *plane) {
+/* Such a block need not even be opened, but the one before the last always must be. The last one's
+ * old values are in its buffer, since its neighbour has already changed the lines that they share.
+ */
+KERNEL_INLINE bool is_all_zero(const block_shape *shape, int32_t block, float *plane,
+                               lanes *const buffers[2]) {
     if (shape->blocks == 1 || block == shape->blocks - 2)
         return false;
-    const block_view memory = memory_of(shape, block, plane);
+    const block_view memory =
+        block == shape->blocks - 1 ? view_of(buffers[1]) : memory_of(shape, block, plane);
     for (ptrdiff_t i = 0; i < shape->cells; i++)
         if (!lanes_same(cell_at(memory, i), lanes_of(0)))
             return false;
     return true;
 }
 
-/* The next run among the inner cells from `from` on. If there is none, its end is 0. */
+/* Finds the next run among the inner cells from `from` on. If there is none, its end is 0. */
 KERNEL_INLINE index_range next_constant_run(const segment *s, int32_t from) {
     enum { HALF = SHORTEST_RUN / 2 };
     const int32_t limit = s->cells - 1;
@@ -41,7 +46,7 @@ KERNEL_INLINE index_range next_constant_run(const segment *s, int32_t from) {
     return (index_range){0, 0};
 }
 
-/* The cells that the walks on either side leave. Only zero is sure to stay as it is. */
+/* Updates the cells between two segments. Only zero is sure to stay as it is. */
 KERNEL_INLINE void cross_constant_run(const segment *s, index_range run) {
     const ptrdiff_t first = run.first + END_FACES, end = run.end - END_FACES;
     const lanes value = cell_at(s->c, first);
@@ -57,7 +62,7 @@ KERNEL_INLINE segment part_of(const segment *s, int32_t first, int32_t end) {
                      s->fluxes ? s->fluxes + first : NULL, view_from(s->upcoming, first)};
 }
 
-/* A run is crossed after the walk that follows it, which reads its old values. */
+/* A run is crossed after the segment that follows it, whose sweep reads its old values. */
 KERNEL_INLINE end_transports sweep_between_constant_runs(products how, const segment *s) {
     end_transports ends = {0};
     index_range behind = {0, 0};

@@ -1,4 +1,5 @@
-/* What a sweep needs of one layer's flow, block by block. Every species shares it. */
+/* What a sweep needs of one layer's flow, block by block. Every species shares it.
+ * kernels_tmpl.c compiles it for each instruction set. */
 #ifndef HADVPPM_CPU_HORIZONTAL_GEOMETRY_H
 #define HADVPPM_CPU_HORIZONTAL_GEOMETRY_H
 
@@ -8,12 +9,12 @@
 #include "cpu/horizontal/line_block.h"
 #include "schemes/geometry.h"
 
-/* Of a face, and of the cell before it. */
+/* The inverse area belongs to the cell before the face. */
 typedef struct {
     lanes courant, face_area, inv_area;
 } face_geometry;
 
-/* For boundary mass. */
+/* The boundary mass needs these. */
 typedef struct {
     lanes size, map[2]; /* of the first and the last inner cell */
     int_lanes counted;  /* all bits set for an owned line that no other lane counts */
@@ -70,7 +71,7 @@ static inline block_ends ends_of(const block_shape *shape, int32_t block, const 
     return ends;
 }
 
-/* The width of the row that holds a cell of a y block. */
+/* Gives the width of the row that holds a cell of a y block. */
 KERNEL_INLINE lanes dx_at(const block_shape *shape, const checked_grid *grid, ptrdiff_t cell) {
     const ptrdiff_t row = cell - shape->ghosts;
     return lanes_of(grid->dx[row < 0 ? row + grid->ny : row < grid->ny ? row : row - grid->ny]);

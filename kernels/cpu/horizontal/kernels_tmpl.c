@@ -1,4 +1,4 @@
-/* The vector kernels. This file is compiled once for each instruction set. */
+/* The horizontal vector kernels. This file is compiled once for each instruction set. */
 #include "cpu/choice.h"
 #include "cpu/horizontal/single_line.h"
 #include "cpu/horizontal/step.h"

@@ -1,5 +1,6 @@
 /* A block is WIDTH neighbouring lines of a plane, one in each lane. Copied out of the plane, rows
- * and columns look alike, so one walk sweeps both. */
+ * and columns look alike, so one pipeline sweeps both. kernels_tmpl.c compiles this for each
+ * instruction set. */
 #ifndef HADVPPM_CPU_HORIZONTAL_LINE_BLOCK_H
 #define HADVPPM_CPU_HORIZONTAL_LINE_BLOCK_H
 
@@ -7,7 +8,7 @@
 #include "common/reach.h"
 #include "lanes/quads.h"
 
-/* How a plane is cut into blocks for one sweep. */
+/* This says how a plane is cut into blocks for one sweep. */
 typedef struct {
     int axis;
     ptrdiff_t nx;
@@ -43,7 +44,7 @@ KERNEL_INLINE ptrdiff_t line_in(const block_shape *shape, int32_t block, int lan
     return (wanted < last + 1 - WIDTH ? wanted : last + 1 - WIDTH) + lane;
 }
 
-/* Where in the plane a cell of a line is. */
+/* Gives the place in the plane of a cell of a line. */
 KERNEL_INLINE ptrdiff_t place_of(const block_shape *shape, ptrdiff_t line, ptrdiff_t cell) {
     return shape->axis == X_AXIS ? line * shape->nx + cell : cell * shape->nx + line;
 }
@@ -109,7 +110,7 @@ static inline void scatter(const block_shape *shape, int32_t block, float *plane
     }
 }
 
-/* A block's cells, in a buffer or in their plane. */
+/* A view finds a block's cells, in a buffer or in their plane. */
 typedef struct {
     float *first;
     ptrdiff_t apart;
@@ -139,7 +140,7 @@ KERNEL_INLINE bool needs_no_copy(const block_shape *shape) {
     return shape->axis == Y_AXIS && !shape->ghosts && !is_narrow(shape);
 }
 
-/* Uses the buffer if it must. */
+/* Copies into the buffer only if the plane does not have a line in each lane. */
 KERNEL_INLINE block_view read_block(const block_shape *shape, int32_t block, const float *plane,
                                     lanes *buffer) {
     if (needs_no_copy(shape))
@@ -168,7 +169,7 @@ typedef struct {
     const float *next;
 } plane_pair;
 
-/* The memory that will be wanted next. */
+/* Gives the memory that will be wanted next, for prefetching. */
 KERNEL_INLINE block_view after_block(const block_shape *shape, int32_t block, const float *plane,
                                      const float *next_plane) {
     if (block == shape->blocks - 1)

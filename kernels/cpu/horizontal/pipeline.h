@@ -1,12 +1,21 @@
-/* One sub-step along a block, with every value in a register from its load to its store. */
+/* One sub-step along a block of lines, as a software pipeline that keeps every value in a register
+ * from its load to its store. kernels_tmpl.c compiles it for each instruction set.
+ *
+ * A face is one long chain of dependent operations. So that the processor can overlap the chains,
+ * the turn that updates cell i works on four faces, each at a different stage:
+ *
+ *     face i + 4   next_face     its value, from the limited slopes
+ *     face i + 2   upwind_of     its upwind parabola, limited
+ *     face i + 1   leaving_by    the average of the air that crosses it
+ *     face i       finish_cell   its transport, and the new value of cell i */
 #ifndef HADVPPM_CPU_HORIZONTAL_PIPELINE_H
 #define HADVPPM_CPU_HORIZONTAL_PIPELINE_H
 
 #include "cpu/horizontal/geometry.h"
 #include "schemes/line_ends.h"
-#include "schemes/tiny_products.h"
+#include "schemes/products.h"
 
-/* Some consecutive cells of a block. */
+/* A segment is some consecutive cells of a block. */
 typedef struct {
     block_view c;
     const face_geometry *g;
@@ -19,7 +28,7 @@ typedef struct {
     lanes first, last;
 } end_transports;
 
-/* Of the cell before the next face. */
+/* These belong to the cell before the next face. */
 typedef struct {
     lanes slope, rise;
 } slope_carry;
@@ -73,8 +82,7 @@ KERNEL_INLINE lanes finish_cell(const segment *s, ptrdiff_t i, lanes previous, l
     return transport;
 }
 
-/* A face is one long chain of dependent operations. So that the processor can overlap them, each
- * turn of the walk works on four faces, at different stages. These are from the farthest ahead. */
+/* Each stage leaves its result here for the next turn. */
 typedef struct {
     slope_carry cell;
     lanes e[3];
@@ -89,7 +97,7 @@ KERNEL_INLINE void next_face(products how, bool near_an_end, const segment *s, p
     w->e[2] = next_face_value(how, near_an_end, s, face, &w->cell);
 }
 
-/* Face i gets its mean, and the two stages before that move on. */
+/* Face i gets its average, and the two stages before that move on. */
 KERNEL_INLINE void look_ahead(products how, bool near_an_end, const segment *s, ptrdiff_t i,
                               sweep_pipeline *w) {
     fetch_cell(s->upcoming, i);

@@ -1,4 +1,5 @@
-/* One line of any length, in pieces that fit a small stack. */
+/* One line of any length, in pieces that fit a small stack.
+ * kernels_tmpl.c compiles it for each instruction set. */
 #ifndef HADVPPM_CPU_HORIZONTAL_SINGLE_LINE_H
 #define HADVPPM_CPU_HORIZONTAL_SINGLE_LINE_H
 
@@ -6,12 +7,12 @@
 #include "lanes/vectors.h"
 #include "schemes/geometry.h"
 #include "schemes/line_ends.h"
-#include "schemes/tiny_products.h"
+#include "schemes/products.h"
 
 enum { PIECE_FACES = 640, PIECE_CELLS = PIECE_FACES + 2 * STENCIL_REACH };
 enum { LINE_SAMPLE_SPACING = 48 };
 
-/* Face values 1 to cells - 3 of consecutive cells, as if no line ended among them. */
+/* Finds face values 1 to cells - 3 of consecutive cells, as if no line ended among them. */
 KERNEL_INLINE void find_face_values(products how, float *e, float *s, const float *c,
                                     ptrdiff_t cells) {
     FOR_LANES(i, n, cells - 2, STORE(s + 1, slope_by(how, LOAD(c), LOAD(c + 1), LOAD(c + 2))));
@@ -33,7 +34,7 @@ KERNEL_INLINE void end_line(float *e, const float *c) {
         e[-1 - after] = END_FACE_VALUE(END_FACES, after, c[-1 - after], c[-after]);
 }
 
-/* In place, so the last vector, which overlaps the one before it, is worked out first. */
+/* The last vector overlaps the one before it, so it is worked out before any is stored. */
 #define UPDATE_IN_PLACE(i, n, c, length, new_value)                                                \
     do {                                                                                           \
         const ptrdiff_t last_ = (ptrdiff_t)(length)-WIDTH;                                         \
@@ -50,7 +51,7 @@ KERNEL_INLINE void end_line(float *e, const float *c) {
         }                                                                                          \
     } while (0)
 
-/* Faces first to first + faces - 1. */
+/* Does the faces from first to first + faces - 1. */
 KERNEL_INLINE void find_fluxes(products how, float *fluxes, const float *line, const float *wind,
                                lanes dt, lanes size, ptrdiff_t cells, ptrdiff_t first,
                                ptrdiff_t faces) {

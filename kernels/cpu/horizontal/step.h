@@ -1,4 +1,4 @@
-/* The horizontal step on vectors. */
+/* The horizontal step on vectors. kernels_tmpl.c compiles it for each instruction set. */
 #ifndef HADVPPM_CPU_HORIZONTAL_STEP_H
 #define HADVPPM_CPU_HORIZONTAL_STEP_H
 
@@ -6,7 +6,7 @@
 #include "cpu/horizontal/constant_runs.h"
 #include "cpu/horizontal/tracers.h"
 
-/* A prime, so that the samples seldom keep to a few columns. */
+/* The spacing is a prime, so that the samples seldom keep to a few columns. */
 enum { PLANE_SAMPLE_SPACING = 509 };
 
 static size_t step_scratch_bytes(const checked_grid *grid, int32_t classes) {
@@ -16,6 +16,11 @@ static size_t step_scratch_bytes(const checked_grid *grid, int32_t classes) {
     return (size_t)counter.used * sizeof(float);
 }
 
+/* Large values are rare, so one copy of this serves every caller. */
+static __attribute__((noinline)) end_transports sweep_large_values(segment s) {
+    return sweep_segment(SCALED_PRODUCTS, &s);
+}
+
 /* sink is NULL in a step without tracers. */
 KERNEL_INLINE void sweep_plane(products how, const class_sink *sink, const layer_sweeps *layer,
                                sweep_run run, plane_pair planes, double *mass) {
@@ -23,7 +28,7 @@ KERNEL_INLINE void sweep_plane(products how, const class_sink *sink, const layer
     const block_shape shape = along->shape;
     side_mass sums[2] = {0};
     for (int32_t block = 0; block < shape.blocks; block++) {
-        if (is_all_zero(&shape, block, planes.now))
+        if (is_all_zero(&shape, block, planes.now, layer->buffers))
             continue;
         const segment s = {open_block(&shape, block, planes.now, layer->buffers),
                            faces_of(along, block), shape.length,
@@ -34,7 +39,10 @@ KERNEL_INLINE void sweep_plane(products how, const class_sink *sink, const layer
                 fill_ghosts(&shape, (lanes *)s.c.first);
             if (sink)
                 add_to_classes(sink, &shape, block, s.c, false);
-            const end_transports ends = sweep_between_constant_runs(how, &s);
+            const bool large =
+                !layer->grid->camx_rules && needs_scaling(s.c.first, s.cells, s.c.apart);
+            const end_transports ends =
+                large ? sweep_large_values(s) : sweep_between_constant_runs(how, &s);
             if (sink)
                 add_to_classes(sink, &shape, block, view_of(s.fluxes), true);
             add_end_transport(sums, 0, ends.first, &along->ends[block], layer->grid);

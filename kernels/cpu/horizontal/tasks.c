@@ -27,7 +27,7 @@ hadvppm_status hadvppm_reserve_for_planes(cpu_state *cpu) {
     return reserve(cpu, SPECIES_PER_ROUND, 0);
 }
 
-/* A view of the grid without the halo rows that cannot reach an owned cell in so many sub-steps.
+/* Gives the grid without the halo rows that cannot reach an owned cell in so many sub-steps.
  * Its planes are still the whole grid's distance apart. */
 static checked_grid rows_in_reach(const checked_grid *grid, int32_t substeps) {
     const int32_t reach = halo_for(substeps);
@@ -46,7 +46,8 @@ static checked_grid rows_in_reach(const checked_grid *grid, int32_t substeps) {
 
 static layer_flow flow_from(const flow_fields *flow, size_t offset) {
     return (layer_flow){flow->u ? flow->u + offset : NULL, flow->v ? flow->v + offset : NULL,
-                        flow->depth + offset, .order = flow->order};
+                        flow->depth + offset, .order = flow->order,
+                        .weigh_winds = flow->weigh_winds};
 }
 
 typedef struct {
@@ -71,7 +72,7 @@ void hadvppm_scan_layers(const cpu_state *cpu, const flow_fields *flow, row_min_
 }
 
 /* A round's planes stand in a queue, layer by layer, and each costs its sub-step count. A task
- * is the planes that begin in one segment of the total cost. */
+ * is the planes that begin in one interval of the total cost. */
 typedef struct {
     const cpu_state *cpu;
     const flow_fields *flow;
@@ -81,7 +82,7 @@ typedef struct {
     int64_t cost_per_task;
 } round_job;
 
-/* How many of a layer's planes begin before this much of the layer's cost. */
+/* Counts the planes of a layer that begin before this much of the layer's cost. */
 static int32_t planes_before(int64_t cost, int32_t substeps, int32_t species) {
     const int64_t planes = cost <= 0 ? 0 : (cost + substeps - 1) / substeps;
     return planes < species ? (int32_t)planes : species;
@@ -120,7 +121,7 @@ static void advect_task(void *context, int64_t task, int32_t thread) {
     }
 }
 
-/* From the top, where the winds are strongest, so that the longest tasks come first. */
+/* Tasks start from the top, where the winds are strongest, so that the longest come first. */
 static void advect_whole_layer(void *context, int64_t task, int32_t thread) {
     const round_job *job = context;
     advect_layer(job, job->cpu->grid->nz - 1 - (int32_t)task, (index_range){0, job->species},

@@ -1,4 +1,5 @@
-/* One sub-step of tracers: the species add up their classes' sums, and then the tracers move. */
+/* One sub-step of tracers: the species add up their classes' sums, and then the tracers move.
+ * kernels_tmpl.c compiles it for each instruction set. */
 #ifndef HADVPPM_CPU_HORIZONTAL_TRACERS_H
 #define HADVPPM_CPU_HORIZONTAL_TRACERS_H
 
@@ -6,7 +7,7 @@
 #include "schemes/ppm.h"
 #include "schemes/tracers.h"
 
-/* Where one species' sweep adds its part. */
+/* One species' sweep adds its part to these sums. */
 typedef struct {
     class_sums *sums;    /* [classes][blocks][length] */
     const float *weight; /* the first class's; the others are `species` apart */

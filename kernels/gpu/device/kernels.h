@@ -50,6 +50,7 @@ struct FlowArguments {
     FlowArrays flow;
     float dt;
     row_min_max *rows; // [nz][ny]
+    bool weigh_winds = false;
 };
 
 // Consecutive planes of conc, which need not begin or end with a species.

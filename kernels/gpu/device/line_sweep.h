@@ -19,6 +19,7 @@ struct Line {
     int32_t cells;
     float size, end_map[2]; // the map scale of the first and the last inner cell
     int32_t mass_map_power;
+    bool camx_rules;
     double *mass; // [MASSES_PER_SWEEP]
 };
 
@@ -45,7 +46,8 @@ KERNEL_INLINE float advance(Substep &was, const Line &line, int32_t t, float c0)
     if (!near_ends || (i >= 0 && i <= n - 2)) {
         const GroupGeometry &g = line.geometry[i];
         const float x = __ldg(&g.courant[line.lane]);
-        const parabola p = limited(upwind(lanes_backward(x), was.c3, was.c2, was.e4, was.e3, e2));
+        const parabola p =
+            limited(upwind(lanes_backward(x), was.c3, was.c2, was.e4, was.e3, e2), line.camx_rules);
         transport = __ldg(&g.face_area[line.lane]) * flux(p, x);
         if (!near_ends || i > 0)
             result = updated(was.c3, __ldg(&g.inv_area[line.lane]), was.transport4, transport);

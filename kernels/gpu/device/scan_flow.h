@@ -3,6 +3,7 @@
 
 #include "gpu/device/kernels.h"
 #include "lanes/gpu.h"
+#include "schemes/substeps.h"
 
 namespace SUBNORMAL_MODE {
 
@@ -15,16 +16,42 @@ KERNEL_INLINE int32_t threads_fastest(const float *row, index_range columns) {
     return most;
 }
 
+// Gives the greatest weighted speed on this thread's faces of row j, whose layer begins at `layer`.
+template <Direction direction>
+KERNEL_INLINE int32_t threads_weighted(const FlowArguments &a, size_t layer, int32_t j) {
+    const checked_grid *grid = &a.on.grid;
+    const float *wind = direction == X ? a.flow.u : a.flow.v;
+    if (!wind || !a.weigh_winds)
+        return 0;
+    const index_range faces = direction == X ? u_read(grid, j) : v_read(grid, j);
+    const int32_t next_j = direction == X ? j : j + 1 < grid->ny ? j + 1 : 0;
+    const float dx = direction == X ? 1 : grid->dx[j],
+                next_dx = direction == X ? 1 : grid->dx[next_j];
+    const float *h = a.flow.depth + layer, *m = grid->map_scale;
+    int32_t most = 0;
+    for (int32_t i = faces.first + int32_t(threadIdx.x); i < faces.end; i += SCAN_THREADS) {
+        const int32_t next_i = direction != X ? i : i + 1 < grid->nx ? i + 1 : 0;
+        const size_t at = size_t(j) * grid->nx + i, next = size_t(next_j) * grid->nx + next_i;
+        const float speed =
+            weighted_speed(wind[layer + at], dx * h[at], next_dx * h[next], m[at], m[next]);
+        most = max(most, bits_of(speed) & INT32_MAX);
+    }
+    return most;
+}
+
 // A block takes a row at a time.
 __global__ void __launch_bounds__(SCAN_THREADS) scan_rows(const FlowArguments a) {
     __shared__ row_min_max found[SCAN_THREADS];
     const checked_grid *grid = &a.on.grid;
     for (size_t row = blockIdx.x; row < size_t(grid->ny) * grid->nz; row += gridDim.x) {
         const int32_t j = int32_t(row % grid->ny);
-        const size_t offset = row * grid->nx;
+        const size_t offset = row * grid->nx, layer = (row - j) * grid->nx;
         row_min_max mine = {a.flow.u ? threads_fastest(a.flow.u + offset, u_read(grid, j)) : 0,
                             a.flow.v ? threads_fastest(a.flow.v + offset, v_read(grid, j)) : 0,
-                            INT32_MAX, INT32_MIN};
+                            INT32_MAX,
+                            INT32_MIN,
+                            threads_weighted<X>(a, layer, j),
+                            threads_weighted<Y>(a, layer, j)};
         const index_range cells = cells_read(grid, j);
         for (int32_t i = cells.first + int32_t(threadIdx.x); i < cells.end; i += SCAN_THREADS) {
             const int32_t depth = bits_of(a.flow.depth[offset + i]);
@@ -38,9 +65,12 @@ __global__ void __launch_bounds__(SCAN_THREADS) scan_rows(const FlowArguments a)
             __syncthreads();
             if (threadIdx.x < half) {
                 const row_min_max other = found[threadIdx.x + half];
-                mine = {max(mine.fastest_u, other.fastest_u), max(mine.fastest_v, other.fastest_v),
+                mine = {max(mine.fastest_u, other.fastest_u),
+                        max(mine.fastest_v, other.fastest_v),
                         min(mine.least_depth, other.least_depth),
-                        max(mine.greatest_depth, other.greatest_depth)};
+                        max(mine.greatest_depth, other.greatest_depth),
+                        max(mine.weighted_u, other.weighted_u),
+                        max(mine.weighted_v, other.weighted_v)};
             }
         }
         if (threadIdx.x == 0)

@@ -75,6 +75,7 @@ KERNEL_INLINE Line line_of(const DeviceGrid &on, int32_t layer, int32_t group, i
             direction == X ? grid.dx[number] : grid.dy,
             {map[step], map[(sweep.cells - 2) * step]},
             grid.mass_map_power,
+            grid.camx_rules,
             mass};
 }
 

@@ -1,39 +1,42 @@
-/* The limiters for fields near CAMx's lower bounds. There, products of differences are subnormal,
- * and each one stalls an Intel core for as long as several faces take.
+/* The limiters compare products of differences, and a CPU forms those in one of three ways.
  *
- * The scheme only compares those products. Floats from 2^-126 to 2^-125 have the spacing of the
- * subnormals, so a product that is fused with a lift into that range rounds exactly as it would
- * have, and stays normal. This holds for any field unless subnormals are flushed, so the choice
- * between the two ways affects only speed. */
-#ifndef HADVPPM_SCHEMES_TINY_PRODUCTS_H
-#define HADVPPM_SCHEMES_TINY_PRODUCTS_H
+ * Scaled products are for values so large that plain ones could overflow; ppm.h has the rule.
+ *
+ * Lifted products are for fields near CAMx's lower bounds. There, plain products are subnormal, and
+ * each one stalls an Intel core for as long as several faces take. Floats from 2^-126 to 2^-125
+ * have the spacing of the subnormals, so a product that is fused with a lift into that range rounds
+ * exactly as it would have, and stays normal. This holds for any field unless subnormals are
+ * flushed, so lifting affects only speed. */
+#ifndef HADVPPM_SCHEMES_PRODUCTS_H
+#define HADVPPM_SCHEMES_PRODUCTS_H
 
 #include "common/fp_state.h"
+#include "lanes/vectors.h"
 #include "schemes/ppm.h"
 
 #include <math.h>
 #include <stddef.h>
 
-typedef enum { PLAIN_PRODUCTS, LIFTED_PRODUCTS } products;
+typedef enum { PLAIN_PRODUCTS, LIFTED_PRODUCTS, SCALED_PRODUCTS } products;
 
 #ifdef LANES_CAN_FUSE
 
 KERNEL_INLINE lanes_mask lifted_product_is_positive(lanes a, lanes b) {
-    /* Mid-range, for products of either sign, and even, so that a tie rounds as it does at zero. */
+    /* The lift is mid-range, for either sign, and even, so that a tie rounds as at zero. */
     const lanes lift = lanes_of(0x1.8p-126f);
-    return lanes_above(lanes_fused(a, b, lift), lift);
+    return lanes_greater(lanes_fused(a, b, lift), lift);
 }
 
 KERNEL_INLINE overshoots lifted_overshoot_tests(lanes d, lanes q) {
     /* A q smaller than d passes neither test. Nor does one equal to d, which underflows less. */
     const lanes abs_d = lanes_abs(d), abs_q = lanes_larger(lanes_abs(q), abs_d);
-    /* Only where d*d is subnormal. If d*q is not, it leaves the range, but is still the larger. */
-    const lanes lift = lanes_or_zero(lanes_above(lanes_of(0x1p-63f), abs_d), lanes_of(0x1p-126f));
+    /* The lift is only for a subnormal d*d. If d*q is not, it leaves the range, but is still the
+     * larger. */
+    const lanes lift = lanes_or_zero(lanes_greater(lanes_of(0x1p-63f), abs_d), lanes_of(0x1p-126f));
     const int_lanes sign = ((int_lanes)d ^ (int_lanes)q) & INT32_MIN;
     const lanes dq = (lanes)((int_lanes)lanes_fused(abs_d, abs_q, lift) | sign);
     const lanes dd = lanes_fused(abs_d, abs_d, lift);
-    /* lanes_greater may subtract, and the difference would be subnormal again. */
-    return (overshoots){lanes_above(-dd, dq), lanes_above(dq, dd)};
+    return (overshoots){lanes_greater(-dd, dq), lanes_greater(dq, dd)};
 }
 
 #endif
@@ -53,6 +56,17 @@ KERNEL_INLINE products products_for(const float *c, ptrdiff_t cells, ptrdiff_t s
     return PLAIN_PRODUCTS;
 }
 
+/* Face values lie among the cells' values, so smaller ones cannot differ by 2^64. */
+KERNEL_INLINE int_lanes is_large(lanes c) { return lanes_abs(c) > 0x1p61f; }
+
+/* Scaling affects results, so this reads every value. */
+KERNEL_INLINE bool needs_scaling(const float *first, ptrdiff_t vectors, ptrdiff_t apart) {
+    int_lanes large = {0};
+    for (ptrdiff_t i = 0; i < vectors; i++)
+        large |= is_large(lanes_load(first + i * apart, WIDTH));
+    return any(large);
+}
+
 KERNEL_INLINE lanes_mask product_is_positive(products how, lanes a, lanes b) {
 #ifdef LANES_CAN_FUSE
     if (how == LIFTED_PRODUCTS)
@@ -63,12 +77,12 @@ KERNEL_INLINE lanes_mask product_is_positive(products how, lanes a, lanes b) {
 }
 
 KERNEL_INLINE overshoots overshoots_by(products how, parabola p) {
+    const lanes d = p.near - p.far;
 #ifdef LANES_CAN_FUSE
     if (how == LIFTED_PRODUCTS)
-        return lifted_overshoot_tests(p.near - p.far, curvature(p));
+        return lifted_overshoot_tests(d, curvature(p));
 #endif
-    (void)how;
-    return overshoot_tests(p.near - p.far, curvature(p));
+    return overshoot_tests(how == SCALED_PRODUCTS ? scaled_factor(d) : d, d, curvature(p));
 }
 
 KERNEL_INLINE lanes_mask is_monotone_by(products how, parabola p) {

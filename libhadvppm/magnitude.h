@@ -1,0 +1,38 @@
+/* Refuses a field whose unit is so small that float32 cannot hold a cell's mass. */
+#ifndef HADVPPM_MAGNITUDE_H
+#define HADVPPM_MAGNITUDE_H
+
+#include "common/job.h"
+#include "common/status.h"
+
+#include <math.h>
+
+/* A unit shows in any part of a field, and reading all of it would cost a third of a step. The
+ * spacing is a prime, so that the samples do not keep to a few columns. skip may be NULL. */
+static inline hadvppm_status check_magnitude(const checked_grid *grid, const transport_job *job,
+                                             const int32_t *skip) {
+    enum { SAMPLE_SPACING = 4099 };
+    if (grid->camx_rules || job->where.on_device)
+        return HADVPPM_OK;
+    const size_t nx = (size_t)grid->nx, cells = grid->plane * grid->nz;
+    for (size_t at = grid->ny / 2 * nx + nx / 2; at < cells; at += SAMPLE_SPACING) {
+        const int32_t i = (int32_t)(at % nx), j = (int32_t)(at / nx % grid->ny);
+        if (!in_range(grid->owned_columns, i) || !in_range(grid->owned_rows, j) ||
+            (skip && skip[at % grid->plane]))
+            continue;
+        const float limit = fminf(1e30f, 1e35f / (grid->dx[j] * grid->dy));
+        for (int32_t s = 0; s < job->species; s++) {
+            const float value = job->conc[s * cells + at];
+            if (fabsf(value) > limit && isfinite(value))
+                return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
+                                    "conc at column %lld, row %lld, layer %zu, species %d (from 0) "
+                                    "is %g, and its mass would overflow float32; choose a unit "
+                                    "that keeps it under %.1g (or is it a fill value?)",
+                                    (long long)i + grid->origin[0], (long long)j + grid->origin[1],
+                                    at / grid->plane, s, value, limit);
+        }
+    }
+    return HADVPPM_OK;
+}
+
+#endif
