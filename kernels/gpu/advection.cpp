@@ -85,8 +85,6 @@ void Advection::make_ready(const transport_job &next) {
     job = next;
     kernels = &callers_kernels();
     const bool just_scanned = job.flow_is_new && job.flow->serial == scanned;
-    if (!just_scanned)
-        pipeline.timings = {};
     if (job.species == 0 || (just_scanned && pipeline.has_begun()))
         return;
     if (!has_geometry()) {
@@ -108,6 +106,7 @@ void Advection::run() {
 void Advection::abandon(placement where) {
     pipeline.drain(where);
     flow.forget();
+    pipeline.timings = {};
 }
 
 void Advection::queue_setup(gpu_stream stream) {

@@ -161,7 +161,7 @@ hadvppm_status wait(void *state, hadvppm_timings *timings, double *ended) {
     Solver &solver = solver_of(state);
     if (solver.worker.joinable())
         solver.worker.join();
-    *timings = solver.parts->pipeline.timings;
+    *timings = std::exchange(solver.parts->pipeline.timings, {});
     *ended = solver.ended;
     return report(solver.outcome);
 }

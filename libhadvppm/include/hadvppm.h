@@ -276,7 +276,8 @@ typedef struct {
     char backend[24]; /* the one that did this call */
 } hadvppm_timings;
 
-/* Of the last finished step. Set timings->size first. */
+/* Of the last finished step. On a GPU, all but the wall time of hadvppm_prepare counts towards the
+ * step after it. Set timings->size first. */
 HADVPPM_API hadvppm_status hadvppm_last_timings(const hadvppm_solver *solver,
                                                 hadvppm_timings *timings);
 

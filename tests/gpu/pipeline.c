@@ -66,6 +66,20 @@ TEST(host_arrays_are_transferred_once_each_way) {
     free_case(&c);
 }
 
+TEST(a_prepared_flows_upload_counts_towards_the_next_step_only) {
+    test_case c = make_case(SIX_PLANES);
+    const size_t field = field_cells(&c.step) * sizeof(float);
+    const hadvppm_flow flow = flow_of(&c.step);
+    hadvppm_solver *solver = open_tested(&c.step, 1);
+    CHECK_OK(hadvppm_prepare(solver, &flow, NULL));
+    for (int step = 0; step < 2; step++) {
+        CHECK_OK(hadvppm_step(solver, NULL, c.conc, 1, NULL));
+        CHECK(timings_of(solver).bytes_uploaded / field == (step == 0 ? 4 : 1));
+    }
+    hadvppm_finalize(solver);
+    free_case(&c);
+}
+
 TEST(pins_may_repeat_overlap_share_pages_and_belong_to_several_solvers) {
     test_case c = make_case(MANY_PLANES);
     const size_t cells = conc_cells(&c.step), third = cells / 3 * sizeof(float);
