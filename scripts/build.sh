@@ -4,6 +4,7 @@
 # What a build folder is configured for. Takes Meson options.
 settings() {
     echo "$root, Meson $(meson --version), CC=${CC:-} CXX=${CXX:-} FC=${FC:-} $* ${BUILD_OPTIONS:-}"
+    sh "$root/kernels/gpu/cards.sh" | cut -d , -f 1 | sort -u
 }
 
 is_configured() {

@@ -29,6 +29,10 @@ vendors = {
     'remedy': 'put nvcc from the CUDA toolkit on the PATH',
     'asked_for': get_option('nvidia_architectures'),
     'defaults': ['sm_70', 'sm_75', 'sm_80', 'sm_86', 'sm_90'],
+    'samples': ['sm_90', 'sm_80'],
+    # Later cards compile PTX for themselves. Many have weak float64, so it must be PTX that divides
+    # by six (see lanes/gpu.h).
+    'portable': ['compute_86', 'compute_75'],
     'prefix': 'sm_',
     'target': '--generate-code=arch=@1@,code=@0@',
     'dry_run': ['--dryrun', '-c', files('trial.cu')],
@@ -47,6 +51,8 @@ vendors = {
     'remedy': 'put hipcc from ROCm on the PATH (Debian: hipcc libamdhip64-dev rocm-device-libs)',
     'asked_for': get_option('amd_architectures'),
     'defaults': ['gfx906', 'gfx908', 'gfx90a', 'gfx926', 'gfx928', 'gfx942', 'gfx1030', 'gfx1100'],
+    'samples': ['gfx90a', 'gfx906'],
+    'portable': [],
     'prefix': 'gfx',
     'target': '--offload-arch=@0@',
     'dry_run': ['--cuda-device-only', '-nogpuinc', '-E', '-x', 'hip', '/dev/null'],
@@ -63,6 +69,9 @@ vendors = {
   },
 }
 
+cards = run_command('sh', files('cards.sh'), check: true).stdout()
+all_architectures = get_option('all_architectures') or cards.contains('unknown architecture')
+
 gpu_toolchains = {}
 toolkits = []
 foreach name, tools : vendors
@@ -72,29 +81,38 @@ foreach name, tools : vendors
     continue
   endif
 
-  # What the user asks for must build. Defaults and this machine's cards need a compiler that knows them.
+  # What the user asks for must build. All else needs a compiler that knows it.
   architectures = tools['asked_for']
-  candidates = architectures.length() > 0 ? [] : tools['defaults']
-  foreach card : run_command('sh', files('cards.sh'), check: true).stdout().split('\n')
-    candidates += card.startswith(tools['prefix']) ? card.split(',')[0] : []
+  own_cards = []
+  foreach card : cards.split('\n')
+    own_cards += card.startswith(tools['prefix']) ? card.split(',')[0] : []
   endforeach
-  ptx = []
-  foreach candidate : candidates
-    virtual = candidate.replace('sm_', 'compute_')
-    # AMD's names may end in features, as in gfx90a:xnack-.
-    if candidate in architectures or ','.join(architectures).contains(candidate + ':')
-      continue
-    endif
-    target = tools['target'].format(candidate, virtual)
-    if run_command(compiler, target, tools['dry_run'], check: false).returncode() == 0
-      architectures += candidate
-      if name == 'cuda' and tools['asked_for'].length() == 0 and candidate in tools['defaults']
-        ptx = [virtual] # the newest, which later cards compile for themselves
+  # Of each list of alternatives, the first that the compiler knows is taken.
+  wishes = own_cards
+  if architectures.length() == 0 and all_architectures
+    wishes = tools['defaults'] + own_cards + [tools['portable']]
+  elif architectures.length() == 0 and own_cards.length() == 0
+    wishes = [tools['samples']]
+  endif
+  foreach wish : wishes
+    alternatives = []
+    alternatives += wish
+    # A card that is newer than the compiler can still run PTX.
+    alternatives += wish in own_cards ? tools['portable'] : []
+    foreach candidate : alternatives
+      # AMD's names may end in features, as in gfx90a:xnack-.
+      if candidate in architectures or ','.join(architectures).contains(candidate + ':')
+        break
       endif
-    endif
+      target = tools['target'].format(candidate, candidate.replace('sm_', 'compute_'))
+      if run_command(compiler, target, tools['dry_run'], check: false).returncode() == 0
+        architectures += candidate
+        break
+      endif
+    endforeach
   endforeach
   # If the compiler refused them all, the trial will say why.
-  architectures = architectures.length() > 0 ? architectures + ptx : candidates
+  architectures = architectures.length() > 0 ? architectures : tools['samples']
   targets = []
   foreach architecture : architectures
     targets += tools['target'].format(architecture, architecture.replace('sm_', 'compute_'))

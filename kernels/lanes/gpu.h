@@ -31,7 +31,8 @@ KERNEL_INLINE float lanes_nearer_zero(float a, float b) {
 }
 
 // A product in float64 has no branch, and a test shows that it rounds as the division does for
-// every float. It pays only on cards whose float64 is fast.
+// every float. It pays only on cards whose float64 is fast, so the build's PTX for later
+// cards is for an architecture that is not listed here.
 KERNEL_INLINE float lanes_sixth(float x) {
 #if __CUDA_ARCH__ == 600 || __CUDA_ARCH__ == 700 || __CUDA_ARCH__ == 800 ||                        \
     __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 || defined(__gfx906__) || defined(__gfx908__) || \

@@ -39,13 +39,3 @@ if mpi.found()
     kwargs: usual,
   )
 endif
-if 'cuda' in gpu_toolchains
-  test(
-    'GPU report',
-    test_python,
-    args: unittest + files('test_gpu_report.py'),
-    env: {'BUILD': meson.project_build_root()},
-    suite: 'bench',
-    kwargs: usual,
-  )
-endif

@@ -11,6 +11,7 @@ foreach vendor, tools : gpu_toolchains
       program,
       args: vendor,
       suite: 'hardware',
+      priority: name == 'huge' ? -1 : 0,
       depends: gpu_modules,
       kwargs: usual,
     )
@@ -41,6 +42,8 @@ if 'cuda' in gpu_toolchains
     kwargs: usual,
   )
 endif
+
+test('the GPU report', test_python, args: unittest + files('test_report.py'), suite: 'bench', kwargs: usual)
 
 have_fake_gpu = get_option('fake_gpu').require(host_machine.cpu_family() == 'x86_64').allowed()
 have_fake_gpu = have_fake_gpu and add_languages('cpp', native: false, required: get_option('fake_gpu'))
