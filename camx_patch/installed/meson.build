@@ -4,10 +4,12 @@ foreach name, folder : folders
   paths += {name: run_command(way_between, get_option('bindir'), folder, check: true).stdout()}
 endforeach
 
-configure_file(
-  input: launcher,
-  output: 'hadvppm-patch-camx',
-  configuration: launcher_facts + paths,
-  install_dir: get_option('bindir'),
-  install_mode: 'rwxr-xr-x',
-)
+foreach launcher : launchers
+  configure_file(
+    input: launcher,
+    output: '@BASENAME@',
+    configuration: launcher_facts + paths,
+    install_dir: get_option('bindir'),
+    install_mode: 'rwxr-xr-x',
+  )
+endforeach

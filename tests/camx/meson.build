@@ -12,6 +12,7 @@ patching = {
   'CAMx patcher, released': 'test_patching_released',
   'CAMx patcher, hooks': 'test_hooks',
   'CAMx patcher, digests': 'test_digests',
+  'report on two CAMx runs': 'test_comparing',
 }
 # These run no compiled code, so sanitizers have nothing to watch.
 foreach name, module : sanitized ? {} : patching

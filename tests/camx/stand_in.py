@@ -70,6 +70,12 @@ def patcher(*arguments):
     return subprocess.run(command, capture_output=True, encoding="latin-1", check=False)
 
 
+def compare(*arguments, python_options=()):
+    program = Path(PATCHER).with_name("hadvppm-compare-camx")
+    command = [sys.executable, *python_options, program, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
 def acceptance(tree):
     """The stand-in's code is not CAMx's, so it needs the options that the patcher offers."""
     offered = re.findall(r"--accept-solver \w+", patcher(tree, "--dry-run").stderr)

@@ -138,6 +138,5 @@ class Patching(OnACopy):
         self.assertIn("not a folder", patcher(self.tree / "Makefile").stderr)
 
     def test_python_3_6_can_read_it(self):
-        for path in SOURCE.rglob("*.py*"):
-            if path.suffix != ".pyc":
-                self.assertTrue(ast.parse(path.read_text(), feature_version=(3, 6)).body)
+        for path in [*SOURCE.rglob("*.py"), *SOURCE.glob("*.in")]:
+            self.assertTrue(ast.parse(path.read_text(), feature_version=(3, 6)).body)

@@ -17,8 +17,10 @@ from stand_in import (
     Comparing,
     altered,
     built,
+    compare,
     run,
     run_stock,
+    scratch,
 )
 
 ROUTINES = "hadvppm.f xyadvec.f xfluxsa.f tridiag.f vrtslv.f zadvec.f vdiffimp.f diffus.f"
@@ -147,6 +149,16 @@ class Summary(Comparing):
                 r"^checked 6 6 [\d.]+ [-\d.]+ 6 passed, same bits ran with \w+ on CPU.* "
                 r"accepted by its digest, \w{16}.$",
             )
+
+    def test_the_report_on_two_runs_takes_its_facts_from_the_log(self):
+        folders = [scratch(self.addCleanup), scratch(self.addCleanup)]
+        for folder, done in zip(folders, [run_stock(built().stock, ""), run(built().patched)]):
+            (folder / "run.out").write_text(done.log)
+            (folder / "run.inst").write_bytes(done.conc)
+        done = compare(*folders)
+        self.assertEqual(done.returncode, 0, done.stdout)
+        facts = r"equal.\n.*compiler: GCC.*-fopenmp.*diffus +checked.*6 passed.*digest, \w{16}"
+        self.assertRegex(done.stdout, "(?s)^The runs agree: all 1 output files are " + facts)
 
     def test_a_rank_that_does_no_transport_says_so(self):
         self.assertTrue(run(built().patched, "steps=0").said("summary: .* no transport"))

@@ -62,6 +62,7 @@ class Prefix(checkout.FromAPrefix):
         run(patcher, model, *(f"--accept-solver={offer.split()[0]}" for offer in offers))
         run("make", cwd=model)
         self.assertIn(str(self.prefix), run("ldd", model / "model"))
+        self.assertIn("STOCK_DIR", run(patcher.with_name("hadvppm-compare-camx"), "--help"))
 
     def test_only_hadvppm_names_are_exported(self):
         for name in "libhadvppm.so", "libhadvppm.a", "libhadvppm_mpi.so", "hadvppm/hadvppm-cuda.so":
