@@ -7,6 +7,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import accuracy_cases as cases
+import dcmip
 from accuracy_cases import Field
 
 
@@ -39,20 +40,36 @@ def draw_convergence(path: Path) -> None:
     figure.savefig(path, dpi=90)
 
 
-def print_limits() -> None:
+def print_long_steps() -> None:
     for order in "xy", "alternating":
         errors = [cases.error_in_long_steps(steps, order) for steps in (160, 16, 4, 1)]
         print(f"160, 16, 4 and 1 steps in order {order}:", *(f"{error:.0%}" for error in errors))
+
+
+def print_camxs_shortcuts() -> None:
     whole = cases.rotated(cases.cone(), 1)
     mass = np.sum(whole - 1, dtype=np.float64)
     for halo in 1, 2, 3, 4:
         error = cases.rotated_in_halves(cases.cone(), halo) - whole
         gained = error.sum(dtype=np.float64) / mass
         print(f"halo {halo}: largest error {abs(error).max():.2g}, mass gained {gained:.1e}")
-    for map_scale in 1, 1.1, 1.5, 2:
-        field = cases.hill_on_a_map(map_scale)
-        print(f"a hill at map scale {map_scale}: from {field.min():.3g} to {field.max():.3g}")
-    print(f"a cell drained from both sides: {cases.drained_cell():.3g}")
+    for camx_rules in False, True:
+        hills = [cases.hill_on_a_map(map_scale, camx_rules) for map_scale in (1, 1.1, 1.5, 2)]
+        ranges = ", ".join(f"{hill.min():.3g} to {hill.max():.3g}" for hill in hills)
+        print(f"a hill at map scales 1, 1.1, 1.5 and 2, with {camx_rules=}: {ranges}")
+
+
+def draw_hadley(path: Path) -> None:
+    results = {degrees: dcmip.hadley(degrees) for degrees in (2, 1, 0.5)}
+    for degrees, (_, errors) in results.items():
+        print(f"DCMIP 1-2 at {degrees} degrees: l1, l2, max", *(f"{e:.3f}" for e in errors))
+    figure, axes = plt.subplots(1, 3, figsize=(9, 2.6), layout="constrained", sharey=True)
+    for axis, hours, section in zip(axes, (0, 12, 24), results[1][0], strict=True):
+        image = axis.imshow(section, "magma_r", vmax=1, origin="lower", extent=(-90, 90, 0, 12))
+        axis.set(title=f"{hours} hours", xlabel="latitude", aspect="auto")
+    axes[0].set_ylabel("height, km")
+    figure.colorbar(image, ax=axes, label="mixing ratio")
+    figure.savefig(path, dpi=90)
 
 
 def main() -> None:
@@ -67,7 +84,9 @@ def main() -> None:
     swirl = {"start": cases.cone(), "stretched": stretched, "flow reversed": restored}
     draw_fields(folder / "swirl.png", swirl)
     draw_convergence(folder / "convergence.png")
-    print_limits()
+    print_long_steps()
+    print_camxs_shortcuts()
+    draw_hadley(folder / "hadley.png")
 
 
 if __name__ == "__main__":

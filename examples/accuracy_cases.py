@@ -1,6 +1,7 @@
 """The classic advection tests, on one layer of unit cells."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -70,14 +71,17 @@ def error_after_translation(
 
 
 def rotated_in_halves(start: Field, halo: int) -> Field:
-    """One turn as two subdomains, west and east, whose halos are filled before each step."""
+    """One turn as two subdomains, west and east, whose halos are filled before each step.
+
+    Only CAMx's rules accept a halo that is too thin.
+    """
     cut = CELLS // 2
     u, v = np.asarray([0.1 * (ROW - 50), -0.1 * (COLUMN - 50)], dtype=np.float32)
     west, east = np.s_[:, : cut + halo], np.s_[:, cut - halo :]
-    conc = start.copy()
+    conc, grid = start.copy(), partial(hadvppm.Solver, dx=1, dy=1, camx_rules=True)
     with (
-        hadvppm.Solver(conc[west].shape, dx=1, dy=1, halo=(0, halo, 0, 0)) as in_west,
-        hadvppm.Solver(conc[east].shape, dx=1, dy=1, halo=(halo, 0, 0, 0)) as in_east,
+        grid(conc[west].shape, halo=(0, halo, 0, 0)) as in_west,
+        grid(conc[east].shape, halo=(halo, 0, 0, 0)) as in_east,
     ):
         for _ in range(STEPS_PER_TURN):
             halves = conc[west].copy(), conc[east].copy()
@@ -87,10 +91,15 @@ def rotated_in_halves(start: Field, halo: int) -> Field:
     return conc
 
 
-def hill_on_a_map(map_scale: float) -> Field:
-    """A hill of height 1, moved 50 cells along the diagonal at the automatic sub-steps' limit."""
-    start = hill(np.hypot(COLUMN - 25, ROW - 25) / CELLS).astype(np.float32)
-    return advected(start, 1, 1, 0.5, round(100 / map_scale), map_scale)
+def hill_on_a_map(map_scale: float, camx_rules: bool) -> Field:
+    """A hill of height 1, moved 50 cells along the diagonal with automatic sub-steps."""
+    conc = hill(np.hypot(COLUMN - 25, ROW - 25) / CELLS).astype(np.float32)
+    with hadvppm.Solver(
+        conc.shape, dx=1, dy=1, map_scale=map_scale, camx_rules=camx_rules
+    ) as solver:
+        for _ in range(round(100 / map_scale)):
+            solver.step(conc, u=1, v=1, depth=1, dt=0.5)
+    return conc
 
 
 def error_in_long_steps(steps: int, order: str) -> float:
@@ -101,9 +110,3 @@ def error_in_long_steps(steps: int, order: str) -> float:
         for _ in range(steps):
             solver.step(conc)
     return float(abs(conc - np.rot90(cone())).max() / 4)
-
-
-def drained_cell() -> float:
-    """What is left of 1 when the wind leaves a cell by both faces, at Courant number 0.75."""
-    u = np.where(np.arange(9) < 4, -0.75, 0.75)
-    return float(advected(np.ones((4, 9), dtype=np.float32), u, 0, 1, 1)[1, 4])

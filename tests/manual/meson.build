@@ -20,12 +20,16 @@ paths = []
 foreach library : sample_libraries
   paths += library.full_path()
 endforeach
+sample_env += {
+  'LIBRARIES': ':'.join(paths),
+  'PYTHONPATH': python_env['PYTHONPATH'] + ':' + meson.project_source_root() / 'tests' / 'python',
+}
 
 test(
   'the samples in the manual',
   test_python,
   args: pytest + files('test_samples.py'),
-  env: python_env + sample_env + {'LIBRARIES': ':'.join(paths)},
+  env: python_env + sample_env,
   depends: sample_libraries,
   suite: 'manual',
   kwargs: usual,

@@ -15,12 +15,15 @@ from typing import NamedTuple
 
 import pytest
 
+import made_up_wrf
+
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 LIBRARIES = os.environ["LIBRARIES"].split(os.pathsep)
 LINK = [*LIBRARIES, *(f"-Wl,-rpath,{Path(library).parent}" for library in LIBRARIES), "-lm"]
 MODULES = [f"-I{library}.p" for library in LIBRARIES]  # where Meson leaves the .mod files
+WRF_FILE = "ci_test_file.nc"  # the tutorial's, for which a made-up one stands in
 OPTIONAL_IMPORTS = ["matplotlib", "netCDF4", "xarray"]
 
 
@@ -127,6 +130,9 @@ def test_python(page, tmp_path, monkeypatch):
         for module in OPTIONAL_IMPORTS:
             if f"import {module}" in sample.code:
                 pytest.importorskip(module)
+        if WRF_FILE in sample.code:
+            pytest.importorskip("netCDF4")
+            made_up_wrf.write(WRF_FILE)
         exec(compile("\n" * (sample.line - 1) + sample.code, page, "exec"), names)
 
 

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 import accuracy_cases
+import dcmip
+import made_up_wrf
 
 EXAMPLES = Path(accuracy_cases.__file__).parent
 
@@ -17,15 +19,15 @@ def test_six_turns_of_the_cone_give_camxs_peak():
     assert result.min() == 1
 
 
-def test_a_cell_drained_from_both_sides_goes_negative():
-    assert accuracy_cases.drained_cell() == 1 - 2 * 0.75
-
-
 def test_only_a_halo_of_four_gives_the_undivided_result():
     whole = accuracy_cases.rotated(accuracy_cases.cone(), turns=1)
     for halo in 3, 4:
         halves = accuracy_cases.rotated_in_halves(accuracy_cases.cone(), halo)
         assert np.array_equal(halves, whole) == (halo == 4)
+
+
+def test_camxs_rules_let_a_large_map_scale_go_negative():
+    assert accuracy_cases.hill_on_a_map(2, camx_rules=True).min() < -1
 
 
 def test_alternating_sweeps_keep_a_long_step_accurate():
@@ -34,8 +36,15 @@ def test_alternating_sweeps_keep_a_long_step_accurate():
     assert accuracy_cases.error_in_long_steps(1, "xy") > 5 * short
 
 
+@pytest.mark.parametrize(("degrees", "l2"), [(2, 0.27), (1, 0.101)])
+def test_dcmips_layer_is_folded_and_comes_back(degrees, l2):
+    (start, folded, _), errors = dcmip.hadley(degrees)
+    assert abs(folded - start).max() > 0.9
+    assert errors[1] < l2
+
+
 def run_example(name, *arguments):
-    for module in ["matplotlib", "netCDF4", "tqdm"]:
+    for module in ["matplotlib", "netCDF4", "xarray"]:
         pytest.importorskip(module)
     command = [sys.executable, "-B", EXAMPLES / name, *arguments]
     return subprocess.run(command, capture_output=True, text=True, check=False)
@@ -45,7 +54,7 @@ def test_the_accuracy_example_draws_the_manuals_pictures(tmp_path):
     printed = run_example("accuracy.py", tmp_path).stdout
     assert "smooth hill: order 2" in printed and "map scale 1.1: order 1" in printed
     drawn = {path.name for path in tmp_path.iterdir()}
-    assert drawn == {"cone.png", "convergence.png", "cylinder.png", "swirl.png"}
+    assert drawn == {"cone.png", "convergence.png", "cylinder.png", "hadley.png", "swirl.png"}
 
 
 def test_the_plumes_budget_closes(tmp_path):
@@ -53,7 +62,7 @@ def test_the_plumes_budget_closes(tmp_path):
     emitted, *parts = map(float, re.findall(r"(\S+) kg", run.stdout))
     assert emitted == 100 * 2 * 3600 / 1000
     assert len(parts) == 4 and min(parts) > emitted / 100
-    assert sum(parts) == pytest.approx(emitted, rel=2e-5)
+    assert sum(parts) == pytest.approx(emitted, rel=1e-5)
     assert (tmp_path / "plume.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -75,37 +84,37 @@ def test_the_chart_of_gains_reads_its_table(tmp_path):
 
 @pytest.fixture
 def wrfout(tmp_path):
-    """20 km square, with a wind of 10 m/s to the east."""
-    levels = np.arange(3).reshape(3, 1, 1)
-    fields = {
-        "U": (("z", "y", "x_stag"), 10),
-        "V": (("z", "y_stag", "x"), 0),
-        "PH": (("z_stag", "y", "x"), 0),
-        "PHB": (("z_stag", "y", "x"), 981 * levels),
-        "MAPFAC_M": (("y", "x"), 1),
-        "XLONG": (("y", "x"), np.arange(20) / 100),
-        "XLAT": (("y", "x"), np.arange(20).reshape(20, 1) / 100),
-    }
-    with pytest.importorskip("netCDF4").Dataset(tmp_path / "wrfout", "w") as wrf:
-        wrf.DX = wrf.DY = 1000.0
-        wrf.createDimension("Time", 1)
-        for name, size in {"z": 2, "y": 20, "x": 20}.items():
-            wrf.createDimension(name, size)
-            wrf.createDimension(name + "_stag", size + 1)
-        for name, (axes, values) in fields.items():
-            wrf.createVariable(name, "f4", ("Time", *axes))[:] = values
-    return tmp_path / "wrfout"
+    pytest.importorskip("netCDF4")
+    pytest.importorskip("xarray")
+    return lambda name="wrfout", **options: made_up_wrf.write(tmp_path / name, **options)
 
 
-@pytest.mark.parametrize(("hours", "share"), [("0.01", "0.0%"), ("1", "100.0%")])
-def test_the_wrf_example_blows_its_tracer_out(wrfout, hours, share):
-    picture = wrfout.with_name("tracer.png")
-    run = run_example("wrf_tracer.py", wrfout, "--hours", hours, "--output", picture)
-    assert run.stdout.startswith(share + " of the tracer left")
-    assert picture.read_bytes().startswith(b"\x89PNG")
+def test_the_wrf_examples_budget_closes(wrfout, tmp_path):
+    """The source is 65 km from the east side, which the gas reaches after 1.8 of the 3 hours."""
+    files = [wrfout(f"at_{hour}", hours=[hour]) for hour in (3, 0)]
+    run = run_example("wrf_tracer.py", *files, "--at", "34", "20", "--output", tmp_path / "a.png")
+    emitted, *parts = map(float, re.findall(r"(\S+) kg", run.stdout))
+    _, deposited, by_the_sides, _ = parts
+    assert emitted == 3 * 3600
+    assert sum(parts) == pytest.approx(emitted, rel=2e-6)
+    assert 0.01 < deposited / emitted < 0.1 and 0.33 < by_the_sides / emitted < 0.43
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_wrf_example_names_a_missing_layer(wrfout):
-    run = run_example("wrf_tracer.py", wrfout, "--layer", "2")
-    assert run.returncode == 1
-    assert run.stderr.endswith("layers 0 to 1\n")
+def test_the_wrf_example_holds_a_moving_nest_still(wrfout):
+    pytest.importorskip("matplotlib")
+    import wrf_tracer
+
+    first, *later = wrf_tracer.on_common_ground(wrf_tracer.read_frames([wrfout()]))
+    assert (first.XLAT.shape, first.U.shape[1:]) == ((42, 36), (42, 37))
+    assert all(np.array_equal([f.XLAT, f.XLONG], [first.XLAT, first.XLONG]) for f in later)
+    with pytest.raises(ValueError, match="moves too far"):
+        wrf_tracer.on_common_ground(wrf_tracer.read_frames([wrfout("fast", cells_per_hour=9)]))
+
+
+@pytest.mark.parametrize(
+    ("options", "words"), [(["--layer", "3"], "from 0 to 2"), (["--hours", "7"], "after 6 hours")]
+)
+def test_the_wrf_example_names_what_the_file_lacks(wrfout, options, words):
+    run = run_example("wrf_tracer.py", wrfout(), *options)
+    assert run.returncode == 1 and words in run.stderr

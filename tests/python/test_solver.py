@@ -96,9 +96,15 @@ def test_timings_count_what_a_pinned_step_moves(solver, step):
     solver.unpin(step.conc)
     assert_array_equal(step.conc, step.result)
     assert solver.timings.wall > 0
+    assert solver.timings.backend == solver.backend
     assert solver.on_gpu == (os.environ.get("HADVPPM_BACKEND") == "cuda")
     assert solver.on_gpu == (solver.timings.bytes_downloaded >= step.conc.nbytes)
     assert solver.on_gpu == (solver.backend == "cuda:0") != solver.device_name.startswith("CPU")
+
+
+def test_only_a_gpu_stages_pageable_memory(solver, step):
+    solver.step(step.conc, *flow(step))
+    assert (solver.timings.staging > 0) == solver.on_gpu
 
 
 def test_a_pinned_array_lives_until_the_solver_closes(solver):

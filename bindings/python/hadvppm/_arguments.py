@@ -26,8 +26,9 @@ AXES = {
 
 class Input(NamedTuple):
     axes: str  # also c for classes, e for their edges, and a digit for a length
-    unit: str | None = None  # None: that of the concentrations
+    unit: str | None = None  # None stands for the unit of the array that follows
     dtype: np.dtype[Any] = FLOAT32
+    unit_of: str = "conc"
 
 
 INPUTS = {
@@ -38,6 +39,7 @@ INPUTS = {
     "u": Input("zyx", "m/s"),
     "v": Input("zyx", "m/s"),
     "depth": Input("zyx", "m"),
+    "density": Input("zyx", unit_of="density"),
     "substeps": Input("z", "", INT32),
     "class_start": Input("e", "", INT32),
     "weight": Input("cs", ""),
@@ -45,7 +47,7 @@ INPUTS = {
     "entrainment": Input("zyx", "m/s"),
     "dilution": Input("zyx", "m/s"),
     "above": Input("syx"),
-    "sensitivities_above": Input("spyx"),
+    "sensitivities_above": Input("spyx", unit_of="sensitivities"),
     "pressure": Input("zyx", "hPa"),
     "temperature": Input("zyx", "K"),
     "kx": Input("zyx", "m**2/s"),
@@ -90,7 +92,7 @@ class Arguments:
         self.streams: dict[str, int | None] = {}  # of each array that is on a GPU
         self._gpu_may_hold = gpu_may_hold
         self._changed: list[tuple[int, int]] = []  # each one's first address, and its end
-        self._units: dict[str, str] = {}
+        self.units: dict[str, str] = {}  # of the arrays whose unit is the user's choice
 
     def shape(self, axes: str) -> Shape:
         return self._cells if axes == "zyx" else tuple(map(self.sizes.__getitem__, axes))
@@ -119,7 +121,7 @@ class Arguments:
 
     def read(self, name: str, value: Any, copy: bool = False, axes: str = "") -> int:
         """A name may say what the input is part of, as start.depth does."""
-        usual_axes, unit, dtype = INPUTS[name.split(".")[-1]]
+        usual_axes, unit, dtype, unit_of = INPUTS[name.split(".")[-1]]
         axes = axes or usual_axes
         shape, kind = self.shape(axes), type(value)
         if (kind is int or (kind is float and dtype is FLOAT32)) and abs(value) < 2**31:
@@ -127,6 +129,7 @@ class Arguments:
             array.fill(value)
             return address_of(array)
         if kind is not np.ndarray or (value.dtype is not dtype and value.dtype.kind not in "biuf"):
+            unit = (self.units.get(unit_of) or None) if unit is None else unit
             value = self._unwrapped(name, value, axes, unit)
             if name in self.streams:
                 return self._read_on_gpu(name, value, shape)
@@ -162,8 +165,6 @@ class Arguments:
         return view
 
     def _unwrapped(self, name: str, value: Any, axes: str, unit: str | None) -> NDArray[Any]:
-        if unit is None:
-            unit = self._units.get("sensitivities" if "p" in axes else "conc") or None
         # A step file only reads its conc, but that names the axes as a call's conc does.
         places = self.labels.places(name, value, axes, changed=name == "conc")
         value = self.labels.aligned(value, places)
@@ -176,7 +177,7 @@ class Arguments:
         return _labels.in_order(array, value, places, axes)
 
     def _own_memory(self, name: str, value: Any, role: str) -> NDArray[Any]:
-        self._units[role] = _arrays.label(value)
+        self.units[role] = _arrays.label(value)
         view = self._device_view(name, value)
         return _arrays.own_memory(name, value) if view is None else view
 

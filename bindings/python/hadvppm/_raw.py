@@ -176,6 +176,7 @@ _declare(
     *(c_void_p, POINTER(Mixing), c_void_p, c_int32, POINTER(Deposition)),
     POINTER(Sensitivities),
 )
+_declare("transport", c_int32, c_void_p, POINTER(TransportStep), c_void_p, c_int32, POINTER(Budget))
 _declare("pin", c_int32, c_void_p, c_void_p, c_size_t)
 _declare("unpin", c_int32, c_void_p, c_void_p)
 _declare("device_alloc", c_int32, c_void_p, c_size_t, POINTER(c_void_p))

@@ -16,6 +16,7 @@ from ._handle import Handle
 from ._horizontal import HorizontalAdvection
 from ._raw import count, library
 from ._shapes import Shape
+from ._transport import Transport
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Timings:
     backend: str
 
 
-class Solver(HorizontalAdvection, Columns):
+class Solver(Transport, HorizontalAdvection, Columns):
     """Transports on one grid of ([nz,] ny, nx) cells, the boundary ring included.
 
     dx (a number, or one for each row) and dy are in metres; map_scale is (ny, nx).

@@ -53,8 +53,8 @@ def bare(quantity: Any) -> Any:
 def converted(name: str, quantity: Any, unit: str | None) -> Any:
     if unit is None:
         raise BadArgumentError(
-            f"{name} is in {_own_unit(quantity)}, but the concentrations that it goes with have "
-            "no units; give it as plain numbers, on their scale"
+            f"{name} is in {_own_unit(quantity)}, but the array that it goes with has no units; "
+            "give it as plain numbers, on that one's scale"
         )
     try:
         return bare(quantity.to(unit))
