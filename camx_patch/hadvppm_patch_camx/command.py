@@ -59,8 +59,9 @@ def run(given: argparse.Namespace, installed: Installation) -> None:
     tree = given.tree.resolve()
     makefiles = find_makefiles(tree, given.makefile)
     if given.check:
-        for makefile in makefiles.named or makefiles.required + makefiles.optional:
-            require_current(tree, makefile, installed)
+        found = makefiles.marked or makefiles.required + makefiles.optional
+        for name in given.makefile or [os.path.relpath(makefile, tree) for makefile in found]:
+            require_current(tree, name, installed)
         return
     if given.revert:
         changes, notes, advice = plan_revert(tree, makefiles)

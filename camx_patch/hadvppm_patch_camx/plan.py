@@ -86,7 +86,7 @@ def added_file(path: Path, lines: List[str]) -> Texts:
     return {path.resolve(): with_blocks("", "!", {0: lines})}
 
 
-def patched(sources: Sources, tree: Path, installed: Installation) -> Texts:
+def patched(sources: Sources, name_in_tree: str, installed: Installation) -> Texts:
     """Everything that one makefile needs, with the sources that were read and left as they are."""
     makefile, text = sources.makefile, unpatched(sources.makefile)
     check_rules(text, makefile)
@@ -105,7 +105,7 @@ def patched(sources: Sources, tree: Path, installed: Installation) -> Texts:
     rules = [
         *compile_lines(solver, list(added), [sources.found[path] for path in patch.hooked]),
         *link_lines(text, str(installed.library_dir), installed.static_libraries),
-        *check_lines(installed.patcher, os.path.relpath(makefile, tree), sources.trusted.values()),
+        *check_lines(installed.patcher, name_in_tree, sources.trusted.values()),
     ]
     return {**wanted, makefile: with_rules(text, makefile, rules)}
 
@@ -131,7 +131,7 @@ def plan_patch(
     for makefile in makefiles.required + makefiles.optional:
         try:
             sources = Sources(makefile, tree, accepted)
-            more = patched(sources, tree, installed)
+            more = patched(sources, os.path.relpath(makefile, tree), installed)
             check_agreement(more, wanted)
             changes_within(tree, makefiles, more)
         except Refusal as refusal:
@@ -158,10 +158,14 @@ def plan_revert(tree: Path, makefiles: Makefiles) -> Plan:
     return Plan(changes_within(tree, makefiles, reverted(tree, makefiles)), [], [])
 
 
-def require_current(tree: Path, makefile: Path, installed: Installation) -> None:
-    """Every build asks this, since the hooks would skip an edit that was made after patching."""
+def require_current(tree: Path, name: str, installed: Installation) -> None:
+    """Every build asks this, since the hooks would skip an edit that was made after patching.
+
+    The makefile keeps the name that it gives itself, so a tree of links to a patched one builds.
+    """
+    makefile = (tree / name).resolve()
     sources = Sources(makefile, tree, accepted_in(loose_text(makefile)))
-    stale = changes_to(patched(sources, tree, installed))
+    stale = changes_to(patched(sources, name, installed))
     if stale:
         names = ", ".join(os.path.relpath(change.path, tree) for change in stale)
         problem = (

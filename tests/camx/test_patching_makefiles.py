@@ -155,9 +155,10 @@ class Makefiles(OnACopy):
         patch(mine)
         self.assertEqual(contents(self.tree), before)
 
-    def test_reverting_a_tree_of_links_leaves_the_other_patched(self):
+    def test_a_tree_of_links_to_a_patched_one_builds_and_cannot_revert_it(self):
         patched = contents(patch(self.tree))
         shutil.copytree(self.tree, self.folder / "mine", copy_function=os.symlink)
+        subprocess.run(["make", "-s", "FC=true", "model"], cwd=self.folder / "mine", check=True)
         self.assertEqual(patcher(self.folder / "mine", "--revert").returncode, 1)
         self.assertEqual(contents(self.tree), patched)
 

@@ -1,4 +1,4 @@
-"""Trees that version 0.1.0 patched. The marks and their digests are as it wrote them."""
+"""Trees that earlier releases patched. The marks and their digests are as they wrote them."""
 
 import shutil
 
@@ -26,6 +26,18 @@ override LIBS += -L/opt/lib -Wl,-rpath,/opt/lib -lhadvppm
 $(SRC)/hadvppm.o $(SRC)/xyadvec.o: $(SRC)/hadvppm_camx.o
 # hadvppm-patch-camx: end
 """
+IN_PROGRAM = """\
+! hadvppm-patch-camx: begin b0a1a27138bbe862
+      call hadvppm_camx_summarise(iout, iproc_id)
+! hadvppm-patch-camx: end
+"""
+IN_DIFFUSION = """\
+! hadvppm-patch-camx: begin 4d036fefdf4de464
+      use hadvppm_camx, only: hadvppm_arguments, hadvppm_call,
+     &   hadvppm_camx_diffus, hadvppm_camx_finish, hadvppm_doubles,
+     &   hadvppm_integers, hadvppm_reals
+! hadvppm-patch-camx: end
+"""
 ADDED_FILE = """\
 ! hadvppm-patch-camx: begin b043504bee3b64ad
 module released
@@ -39,7 +51,7 @@ def with_backup(tree):
     return tree
 
 
-class Released(OnACopy):
+class FirstRelease(OnACopy):
     def setUp(self):
         super().setUp()
         self.stock = contents(with_backup(self.tree))
@@ -58,3 +70,14 @@ class Released(OnACopy):
     def test_an_upgrade_gives_what_a_fresh_patch_does(self):
         fresh = patch(with_backup(copy_model(self.folder / "fresh")))
         self.assertEqual(contents(patch(self.tree)), contents(fresh))
+
+
+class SecondRelease(FirstRelease):
+    """It hooked the vertical stages and the program too, and had more glue."""
+
+    def setUp(self):
+        super().setUp()
+        edit(self.tree / "src/CAMx.f", "      stop", IN_PROGRAM + "      stop")
+        edit(self.tree / "src/diffus.f", "strxy)\n", "strxy)\n" + IN_DIFFUSION)
+        for name in "call", "columns", "offer", "summary", "verdicts":
+            (self.tree / f"src/hadvppm_camx_{name}.f90").write_text(ADDED_FILE)

@@ -30,6 +30,12 @@ def test_a_released_timing_file_shows_its_transfers():
     assert bars(RELEASED) == (["xyadvec, cuda:0"], pytest.approx([5, 2, 2, 3]))
 
 
+def test_staging_is_drawn_where_a_file_has_it():
+    heading, first, _ = RELEASED.splitlines()
+    text = f"{heading},stage,camx_s,staging_s\n{first},xyadvec,,5e-4\n"
+    assert bars(text) == (["xyadvec, cuda:0"], pytest.approx([4, 1, 2, 3, 0.5]))
+
+
 def test_camxs_own_time_stands_beside_the_librarys():
     names = ["zadvec, grid 1, avx2", "zadvec, grid 1, camx", "diffus, grid 2, camx"]
     assert bars(STAGES) == (names, pytest.approx([2, 20, 50]))

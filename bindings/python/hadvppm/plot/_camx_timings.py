@@ -49,6 +49,8 @@ def read(text: str) -> list[Row]:
         # Version 0.1 timed one stage, and had no column for it.
         row: Row = {"stage": "xyadvec"} | dict(zip(heading, cells, strict=True))
         row |= {column: _number(row, column, lines.line_num) for column in NUMBERS}
+        # The glue of release 0.1 did not time staging.
+        row["staging_s"] = _number(row, "staging_s", lines.line_num) if "staging_s" in row else None
         rows.append(row)
         if row.get("camx_s"):
             own = {"backend": CAMX, "wall_s": _number(row, "camx_s", lines.line_num)}
@@ -76,6 +78,8 @@ def _draw_steps(axis: Axes, calls: dict[str, list[Row]]) -> None:
 def _mean(name: str, rows: list[Row]) -> Bar:
     parts = tuple(fmean(row[part] for row in rows) for part in PARTS)
     moved = parts[0] or parts[2]
+    if all(row["staging_s"] is not None for row in rows):
+        parts += (fmean(row["staging_s"] for row in rows),)
     seconds = fmean(row["wall_s"] for row in rows)
     return Bar(name, seconds, note=f" ({len(rows)} calls)", parts=parts if moved else ())
 
@@ -98,7 +102,7 @@ def picture(text: str) -> Figure:
         for backend, timed in sorted(grouped(own, lambda row: row["backend"]).items())
     ]
     ranks = len({row["rank"] for row in rows})
-    title = "Transport in CAMx" + f", on {ranks} ranks" * (ranks > 1)
+    title = "Stages of CAMx" + f", on {ranks} ranks" * (ranks > 1)
     figure, (steps, means) = new_figure(title, 2, height=max(3.6, 1 + 0.25 * len(bars)))
     _draw_steps(steps, calls)
     draw_times(means, "Means", bars, each="call")
