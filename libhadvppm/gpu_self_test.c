@@ -18,6 +18,7 @@ typedef struct {
     const char *name;
     int32_t nz, species, periodic[AXES], mass_map_power, order;
     int32_t substeps[MOST_LAYERS];
+    bool samples_too;
 } test_case;
 
 /* Between them they launch every kernel, and the sweeps with each count of fused sub-steps. */
@@ -33,7 +34,8 @@ static const test_case CASES[] = {
      .periodic[X_AXIS] = 1,
      .mass_map_power = 2,
      .order = HADVPPM_ORDER_YX,
-     .substeps = {1}},
+     .substeps = {1},
+     .samples_too = true},
     {.name = "periodic y",
      .nz = 1,
      .species = 2,
@@ -77,10 +79,14 @@ static void make_step(test_arrays *a, const test_case *c) {
     float *conc = a->on_cpu.conc;
     fill(a, conc, cells, -0.2f, 1);
     for (size_t n = 0; n < cells; n++) {
-        /* Some cells are empty, and some bands of three rows fall through the subnormal range. */
+        /* Some cells are empty. Some bands of three rows fall through the subnormal range, and
+         * in the last species others rise to where the limiter's products overflow. */
+        const size_t band = n / NX / 3 % 12;
         conc[n] = fmaxf(conc[n], 0);
-        if (n / NX / 3 % 12 == 1)
+        if (band == 1)
             conc[n] = ldexpf(conc[n], -76 - (int)(n % NX));
+        else if (band == 9 && n >= cells - field)
+            conc[n] = ldexpf(conc[n], 60 + (int)(n % NX) / 6);
     }
     a->on_gpu = a->on_cpu;
 }
@@ -98,6 +104,27 @@ static hadvppm_status take_step(const open_backend *worker, const flow_fields *f
     RETURN_ON_FAILURE(worker->calls->scan_flow(worker->state, flow, &job, out->rows));
     RETURN_ON_FAILURE(worker->calls->start(worker->state, &job));
     return worker->calls->wait(worker->state, &timings, &ended);
+}
+
+/* Takes samples of a copy of conc on the device, as a step with device arrays does. */
+static hadvppm_status check_samples(const open_backend *gpu, const test_case *c, const float *conc,
+                                    bool *right) {
+    const size_t cells = (size_t)c->nz * PLANE, bytes = c->species * cells * sizeof *conc;
+    const cell_samples samples = {5, 13, cells / 13 - 1};
+    void *memory = NULL;
+    RETURN_ON_FAILURE(gpu->calls->alloc(gpu->state, bytes, &memory));
+    const hadvppm_copy upload = {sizeof upload, memory, conc, bytes};
+    const transport_job job = {.conc = memory, .species = c->species, .where.on_device = true};
+    const float *values = NULL;
+    hadvppm_status status = gpu->calls->copy(gpu->state, &upload, 1);
+    if (status == HADVPPM_OK)
+        status = gpu->calls->sample(gpu->state, &job, samples, &values);
+    for (size_t n = 0; status == HADVPPM_OK && n < c->species * samples.count; n++) {
+        const size_t at = samples.first + n % samples.count * samples.spacing;
+        *right &= values[n] == conc[n / samples.count * cells + at];
+    }
+    const hadvppm_status freed = gpu->calls->free(gpu->state, memory);
+    return status == HADVPPM_OK ? freed : status;
 }
 
 /* Names what differs, if anything. The sign of a zero and the order of a sum are free. */
@@ -124,14 +151,19 @@ static hadvppm_status compare_steps(const open_backend *gpu, const open_backend 
                                   .u = a->u,
                                   .v = a->v,
                                   .depth = a->depth,
-                                  .order = c.order};
+                                  .order = c.order,
+                                  .weigh_winds = !c.mass_map_power};
         fp_set(fp_with_flushing(fp_get(), flush));
+        bool samples_right = true;
         hadvppm_status status = take_step(gpu, &flow, c.species, &a->on_gpu);
+        if (status == HADVPPM_OK && c.samples_too)
+            status = check_samples(gpu, &c, a->on_cpu.conc, &samples_right);
         if (status == HADVPPM_OK)
             status = take_step(cpu, &flow, c.species, &a->on_cpu);
         fp_set(fp_with_flushing(fp_get(), false));
         RETURN_ON_FAILURE(status);
-        const char *what = first_difference(&a->on_gpu, &a->on_cpu);
+        const char *what =
+            samples_right ? first_difference(&a->on_gpu, &a->on_cpu) : "a sample of conc";
         if (what)
             (void)snprintf(found->fault, sizeof found->fault,
                            "%s differs from the CPU's, with %s and subnormals %s", what, c.name,

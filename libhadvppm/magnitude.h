@@ -2,27 +2,34 @@
 #ifndef HADVPPM_MAGNITUDE_H
 #define HADVPPM_MAGNITUDE_H
 
-#include "common/job.h"
-#include "common/status.h"
+#include "solver.h"
 
 #include <math.h>
 
 /* A unit shows in any part of a field, and reading all of it would cost a third of a step. The
  * spacing is a prime, so that the samples do not keep to a few columns. skip may be NULL. */
-static inline hadvppm_status check_magnitude(const checked_grid *grid, const transport_job *job,
+static inline hadvppm_status check_magnitude(hadvppm_solver *solver, const transport_job *job,
                                              const int32_t *skip) {
     enum { SAMPLE_SPACING = 4099 };
-    if (grid->camx_rules || job->where.on_device)
+    const checked_grid *grid = &solver->grid;
+    if (grid->camx_rules || job->species == 0)
         return HADVPPM_OK;
     const size_t nx = (size_t)grid->nx, cells = grid->plane * grid->nz;
-    for (size_t at = grid->ny / 2 * nx + nx / 2; at < cells; at += SAMPLE_SPACING) {
+    const size_t first = grid->ny / 2 * nx + nx / 2;
+    const cell_samples samples = {first, SAMPLE_SPACING, (cells - first - 1) / SAMPLE_SPACING + 1};
+    const float *fetched = NULL;
+    if (job->where.on_device)
+        RETURN_ON_FAILURE(note_status(
+            solver, solver->chosen.calls->sample(solver->chosen.state, job, samples, &fetched)));
+    for (size_t n = 0, at = first; n < samples.count; n++, at += SAMPLE_SPACING) {
         const int32_t i = (int32_t)(at % nx), j = (int32_t)(at / nx % grid->ny);
         if (!in_range(grid->owned_columns, i) || !in_range(grid->owned_rows, j) ||
             (skip && skip[at % grid->plane]))
             continue;
         const float limit = fminf(1e30f, 1e35f / (grid->dx[j] * grid->dy));
         for (int32_t s = 0; s < job->species; s++) {
-            const float value = job->conc[s * cells + at];
+            const float value =
+                fetched ? fetched[s * samples.count + n] : job->conc[s * cells + at];
             if (fabsf(value) > limit && isfinite(value))
                 return hadvppm_fail(HADVPPM_BAD_ARGUMENT,
                                     "conc at column %lld, row %lld, layer %zu, species %d (from 0) "

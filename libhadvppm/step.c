@@ -20,7 +20,7 @@ static transport_job step_of(float *conc, int32_t species, double *boundary_mass
 }
 
 /* A prepared flow's arrays count too, since the step reads them. */
-static hadvppm_status check_arrays(const hadvppm_solver *solver, const transport_job *job,
+static hadvppm_status check_arrays(hadvppm_solver *solver, const transport_job *job,
                                    const hadvppm_flow *flow) {
     const size_t cells = solver->grid.plane * solver->grid.nz, species = (size_t)job->species;
     const hadvppm_tracers tracers = job->tracers ? *job->tracers : (hadvppm_tracers){0};
@@ -37,7 +37,7 @@ static hadvppm_status check_arrays(const hadvppm_solver *solver, const transport
         NAMED_ARRAY("depth", flow ? flow->depth : prepared->depth, cells, READ),
     };
     RETURN_ON_FAILURE(hadvppm_check_arrays(solver, job, arrays, sizeof arrays / sizeof *arrays));
-    return check_magnitude(&solver->grid, job, NULL);
+    return check_magnitude(solver, job, NULL);
 }
 
 /* Checks the flow, which is NULL for the prepared one, and the job's arrays. */

@@ -44,6 +44,10 @@ typedef struct {
     hadvppm_status (*alloc)(void *state, size_t bytes, void **memory);
     hadvppm_status (*free)(void *state, void *memory);
     hadvppm_status (*copy)(void *state, const hadvppm_copy *copies, int count);
+    /* Fetches values[species][count] of a job's conc on the device. They last until the next call.
+     */
+    hadvppm_status (*sample)(void *state, const transport_job *job, cell_samples cells,
+                             const float **values);
     /* These belong to the runtime, and may be called once any create has found a device. */
     bool (*in_device_memory)(const void *address);
     void (*push_range)(const char *name); /* for profilers */

@@ -38,6 +38,11 @@ typedef struct {
     int32_t weighted_u, weighted_v; /* the greatest weighted speeds, or 0 if none were asked for */
 } row_min_max;
 
+/* These are evenly spaced cells of one species. */
+typedef struct {
+    size_t first, spacing, count;
+} cell_samples;
+
 typedef struct {
     job_operator op;
     float *conc;

@@ -72,6 +72,22 @@ void Advection::scan_flow(const flow_fields &fields, const transport_job &coming
     scanned = fields.serial;
 }
 
+const float *Advection::sample(const transport_job &coming, cell_samples cells) {
+    const ProfiledRange range("hadvppm check conc");
+    check_on_device("conc", coming.conc, pipeline.device);
+    const size_t species = coming.species;
+    if (species * cells.count > sample_room) {
+        samples = pinned_array<float>(species * cells.count, "checking conc");
+        sample_room = species * cells.count;
+    }
+    const gpu_stream stream = pipeline.first_stream(coming.where);
+    check(callers_kernels().sample(
+              {coming.conc, species, grid.plane * grid.nz, cells, samples.get()}, stream),
+          "check conc");
+    check(GPU(StreamSynchronize)(stream), "check conc");
+    return samples.get();
+}
+
 void Advection::begin_batches(const transport_job &next) {
     const size_t groups = size_t(on.sweeps[X].groups) + on.sweeps[Y].groups;
     pipeline.begin(next.conc,
@@ -119,7 +135,7 @@ void Advection::queue_setup(gpu_stream stream) {
     std::sort(sorted, sorted + grid.nz, [](Layer a, Layer b) { return a.substeps > b.substeps; });
     const size_t bytes = grid.nz * sizeof *sorted;
     check(queue_copy(layers.get(), sorted, bytes, stream), "load a flow");
-    check(kernels->load_geometry({swept_grid(), arrays, job.flow->dt, nullptr}, stream),
+    check(kernels->load_geometry({swept_grid(), arrays, job.flow->dt, nullptr, false}, stream),
           "load a flow");
     pipeline.timings.bytes_uploaded += bytes;
     geometry_of = job.flow->serial;

@@ -8,6 +8,7 @@ class Advection final : BatchWork {
     Advection(const checked_grid &grid, Pipeline &pipeline);
 
     void scan_flow(const flow_fields &fields, const transport_job &coming, row_min_max *result);
+    const float *sample(const transport_job &coming, cell_samples cells);
     // Does all that may refuse the job, and takes the caller's subnormal mode.
     void make_ready(const transport_job &next);
     void run();
@@ -34,6 +35,8 @@ class Advection final : BatchWork {
     DeviceArray<Layer> layers;
     PinnedArray<Layer> host_layers;
     PinnedArray<row_min_max> rows;
+    PinnedArray<float> samples;
+    size_t sample_room = 0;
     uint64_t scanned = 0, geometry_of = 0; // flows' serial numbers
     const KernelSet *geometry_by = nullptr;
 

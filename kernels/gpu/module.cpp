@@ -128,6 +128,12 @@ hadvppm_status scan_flow(void *state, const flow_fields *flow, const transport_j
                 [&](OnDevice &parts) { parts.advection.scan_flow(*flow, *job, rows); });
 }
 
+hadvppm_status sample(void *state, const transport_job *job, cell_samples cells,
+                      const float **values) {
+    return call(state, job->where,
+                [&](OnDevice &parts) { *values = parts.advection.sample(*job, cells); });
+}
+
 void abandon(void *state) {
     const Solver &solver = solver_of(state);
     clean_up(solver, [&] { solver.parts->advection.abandon({}); });
@@ -193,9 +199,11 @@ hadvppm_status copy(void *state, const hadvppm_copy *copies, int count) {
 bool in_device_memory(const void *address) { return is_of_type(address, MemoryKind::DEVICE); }
 
 const backend *open_module(const core_services *services) {
+    // clang-format off
     static const backend calls = {
-        create,   destroy, takes, scan_flow,        start,      wait,     pin, unpin, abandon,
-        allocate, release, copy,  in_device_memory, push_range, pop_range};
+        create, destroy, takes, scan_flow, start, wait, pin, unpin, abandon, allocate, release,
+        copy, sample, in_device_memory, push_range, pop_range};
+    // clang-format on
     core = services;
     return &calls;
 }

@@ -2,6 +2,7 @@
 #include "on_device.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const recipe MANY_PLANES = {45, 38, 5, 4, .most_substeps = 5, .mass_map_power = 2};
 
@@ -221,6 +222,27 @@ TEST(what_the_host_would_touch_is_refused_by_name_if_it_is_on_the_device) {
     CHECK_OK(hadvppm_device_free(gpu, d.conc));
     hadvppm_finalize(cpu);
     hadvppm_finalize(gpu);
+    free_case(&c);
+}
+
+TEST(a_unit_that_would_overflow_is_refused_on_the_device_as_on_the_host) {
+    test_case c =
+        make_case((recipe){.nx = 70, .ny = 50, .nz = 3, .species = 3, .general_rules = true});
+    const size_t field = field_cells(&c.step);
+    for (size_t n = 2 * field + field / 2; n < 3 * field; n++)
+        c.conc[n] = 1e33f;
+    hadvppm_solver *solver = open_tested(&c.step, 1);
+    const hadvppm_flow flow = flow_of(&c.step);
+    CHECK_REFUSED(hadvppm_step(solver, &flow, c.conc, 3, NULL), HADVPPM_BAD_ARGUMENT,
+                  "layer 1, species 2");
+    char *on_host = strdup(hadvppm_last_error());
+    const device_case d = upload_case(solver, &c.step);
+    CHECK_REFUSED(hadvppm_step_device(solver, &d.flow, d.conc, 3, NULL, NULL), HADVPPM_BAD_ARGUMENT,
+                  on_host);
+    CHECK_OK(hadvppm_step_device(solver, &d.flow, d.conc, 2, NULL, NULL));
+    CHECK_OK(hadvppm_device_free(solver, d.conc));
+    hadvppm_finalize(solver);
+    free(on_host);
     free_case(&c);
 }
 

@@ -121,8 +121,8 @@ TEST(copies_use_pinned_memory_overlap_and_pin_nothing_unasked) {
     check_step_in(conc, solver, &c.step);
     hadvppm_timings timings = {.size = sizeof timings};
     CHECK_OK(hadvppm_last_timings(solver, &timings));
-    /* Six planes' masses, and four extremes of each row of two layers. */
-    const size_t written_by_kernels = sizeof(double[6][MASSES]) + sizeof(int32_t[2][36][4]);
+    /* Six planes' masses, and six extremes of each row of two layers. */
+    const size_t written_by_kernels = sizeof(double[6][MASSES]) + sizeof(int32_t[2][36][6]);
     CHECK(fake_gpu.transferred_bytes + written_by_kernels ==
           timings.bytes_uploaded + timings.bytes_downloaded);
     CHECK(fake_gpu.registered_bytes == 0 && fake_gpu.most_queued_kernels >= 9);

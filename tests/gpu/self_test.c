@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { KERNELS = 16 }; /* in both subnormal modes */
+enum { KERNELS = 18 }; /* in both subnormal modes */
 
 static hadvppm_status try_init(const char *name, hadvppm_solver **solver) {
     static const float DX[] = {1, 1, 1, 1};

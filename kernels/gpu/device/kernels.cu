@@ -1,5 +1,6 @@
 // Launches the kernels. The build names the subnormal mode, and sets the compiler to match.
 #include "gpu/device/geometry.h"
+#include "gpu/device/sample.h"
 #include "gpu/device/scan_flow.h"
 #include "gpu/device/sweep.h"
 
@@ -31,7 +32,7 @@ gpu_error load_all() {
     for (const void *kernel :
          {GPU_KERNEL(scan_rows), GPU_KERNEL(load_geometry<false>), GPU_KERNEL(load_geometry<true>),
           GPU_KERNEL(SWEEPS[X][0]), GPU_KERNEL(SWEEPS[X][1]), GPU_KERNEL(SWEEPS[Y][0]),
-          GPU_KERNEL(SWEEPS[Y][1]), GPU_KERNEL(sum_groups)}) {
+          GPU_KERNEL(SWEEPS[Y][1]), GPU_KERNEL(sum_groups), GPU_KERNEL(sample_conc)}) {
         GPU(FuncAttributes) attributes;
         if (const gpu_error error = GPU(FuncGetAttributes)(&attributes, kernel))
             return error;
@@ -42,6 +43,10 @@ gpu_error load_all() {
 gpu_error launch_scan(const FlowArguments &a, gpu_stream stream) {
     const size_t rows = size_t(a.on.grid.ny) * a.on.grid.nz;
     return launch(scan_rows, capped(blocks_for(rows, 2)), SCAN_THREADS, a, stream);
+}
+
+gpu_error launch_sample(const SampleArguments &a, gpu_stream stream) {
+    return launch(sample_conc, capped(a.species), SAMPLE_THREADS, a, stream);
 }
 
 gpu_error launch_geometry(const FlowArguments &a, gpu_stream stream) {
@@ -66,8 +71,8 @@ gpu_error launch_sums(const BatchArguments &a, gpu_stream stream) {
 } // namespace
 
 const KernelSet &kernels() {
-    static const KernelSet set = {load_all, launch_scan, launch_geometry, launch_sweep,
-                                  launch_sums};
+    static const KernelSet set = {load_all,        launch_scan,  launch_sample,
+                                  launch_geometry, launch_sweep, launch_sums};
     return set;
 }
 

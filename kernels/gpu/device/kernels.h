@@ -50,7 +50,14 @@ struct FlowArguments {
     FlowArrays flow;
     float dt;
     row_min_max *rows; // [nz][ny]
-    bool weigh_winds = false;
+    bool weigh_winds;
+};
+
+struct SampleArguments {
+    const float *conc;
+    size_t species, cells; // the cells are those of one species
+    cell_samples samples;
+    float *values; // [species][samples.count]
 };
 
 // Consecutive planes of conc, which need not begin or end with a species.
@@ -72,6 +79,7 @@ struct KernelSet {
     // Loads the kernels onto the current device. It fails if the module has no code for that card.
     gpu_error (*load)();
     gpu_error (*scan_flow)(const FlowArguments &, gpu_stream);
+    gpu_error (*sample)(const SampleArguments &, gpu_stream);
     gpu_error (*load_geometry)(const FlowArguments &, gpu_stream);
     gpu_error (*sweep)(SweepArguments, Direction, int32_t layers, gpu_stream);
     gpu_error (*sum_groups)(const BatchArguments &, gpu_stream);
