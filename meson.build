@@ -39,8 +39,8 @@ configure_file(
   },
 )
 add_project_arguments('-D_XOPEN_SOURCE=700', '-Wshadow', '-Wvla', language: 'c')
-if meson.is_subproject()
-  # The parent's build type applies here too, and Meson's default would make the kernels many times slower.
+if meson.is_subproject() and get_option('optimization') != '3'
+  # The parent's build type can apply here too, and a debug build would make the kernels many times slower.
   add_project_arguments('-O3', language: 'c')
 endif
 

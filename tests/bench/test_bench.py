@@ -209,7 +209,7 @@ class Gpu(unittest.TestCase):
             report = report_of("--size", "9x9x1x1", *backend, FAKE_GPU_NO_CODE="1")
             self.assertIn("cuda", report["backend_reason"])
 
-    def test_fastest_gives_its_verdict(self):
+    def test_fastest_says_which_back_end_won(self):
         report = report_of("--size", "9x9x2x1", "--backend", "fastest")
         self.assertIn("is the fastest", report["backend_reason"])
 

@@ -44,6 +44,17 @@ def test_transfers_are_drawn_with_their_parts():
     assert [label.get_text() for label in pieces.get_yticklabels()] == [
         row["piece"] for row in report["pieces"]
     ]
-    uploads = dict(zip(*reversed(steps.get_legend_handles_labels()), strict=True))["upload"]
-    expected = [1e3 * row["upload_seconds"] for row in report["steps"][1:]]
-    assert [bar.get_width() for bar in uploads] == pytest.approx(expected)
+    drawn_parts = dict(zip(*reversed(steps.get_legend_handles_labels()), strict=True))
+    for part, label in ("upload", "upload"), ("staging", "staging, part of both"):
+        expected = [1e3 * row[part + "_seconds"] for row in report["steps"][1:]]
+        assert [bar.get_width() for bar in drawn_parts[label]] == pytest.approx(expected)
+
+
+def test_the_largest_run_has_a_bar_for_each_of_an_even_sample_of_its_ranks():
+    rows = [
+        {"ranks": ranks, "rank": rank, "backend": "hip:0", "computation_seconds": rank / 1e3}
+        for ranks in (16, 32)
+        for rank in range(ranks)
+    ]
+    (axis,) = _benchmark.picture(json.dumps({"version": "0.2.0", "strong_ranks": rows})).axes
+    assert [bar.get_width() for bar in axis.patches] == pytest.approx(range(0, 32, 2))

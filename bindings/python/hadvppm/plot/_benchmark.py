@@ -16,7 +16,7 @@ TIME_TABLES = {
     "vertical_advection": "Vertical advection",
     "diffusion": "Diffusion and deposition",
     "steps": "By where the arrays are",
-    "mostly_zero": "By where the arrays are, for a field that is mostly zero",
+    "mostly_zero": "The same, for a field that is mostly zero",
 }
 MOST_RANK_BARS = 16
 
@@ -33,15 +33,16 @@ def _parts(row: Row) -> tuple[float, ...]:
     return tuple(part for part in parts if part is not None)
 
 
+def _note(row: Row) -> str:
+    for key, words in {"scalar": "", "whole": " as long", "cpu": ""}.items():
+        if ratio := row.get("ratio_to_" + key):
+            return f" ({ratio:{',.0f' if ratio >= 100 else '.3g'}}x{words})"
+    return ""
+
+
 def _bar(row: Row) -> Bar:
-    ratio = row.get("ratio_to_scalar") or row.get("ratio_to_cpu")
-    return Bar(
-        row.get("mode") or row.get("piece") or _backend_label(row),
-        row["seconds_per_step"],
-        row.get("spread") or 0,
-        f" ({ratio:.3g}x)" if ratio else "",
-        _parts(row),
-    )
+    name = row.get("mode") or row.get("piece") or _backend_label(row)
+    return Bar(name, row["seconds_per_step"], row.get("spread") or 0, _note(row), _parts(row))
 
 
 def _draw_pieces(axis: Axes, rows: list[Row]) -> None:
