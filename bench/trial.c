@@ -146,10 +146,16 @@ trial_result run_on_host_arrays(trial *t, hadvppm_solver *solver) { return run(t
 
 trial_result run_on_a_sample(trial *t, hadvppm_solver *solver) {
     const int32_t species = t->step.species;
-    t->step.species = species < SAMPLED_SPECIES ? species : SAMPLED_SPECIES;
+    if (species <= SAMPLED_SPECIES)
+        return run(t, solver, NULL);
+    /* Two samples tell the cost of a species from that of the flow, which is paid only once. */
+    t->step.species = 1;
+    const double one = run(t, solver, NULL).time.best;
+    t->step.species = SAMPLED_SPECIES;
     trial_result result = run(t, solver, NULL);
-    result.time.best *= (double)species / t->step.species;
     t->step.species = species;
+    const double each = (result.time.best - one) / (SAMPLED_SPECIES - 1);
+    result.time.best += each > 0 ? each * (species - SAMPLED_SPECIES) : 0;
     return result;
 }
 

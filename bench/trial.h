@@ -34,7 +34,7 @@ void add_extra_field(trial *t, const float *start, size_t cells);
 void end_trial(trial *t);
 
 trial_result run_on_host_arrays(trial *t, hadvppm_solver *solver);
-/* Times the first few species, and scales the time up. The trial must have its reference. */
+/* Times the first few species, and extrapolates. The trial must have its reference. */
 trial_result run_on_a_sample(trial *t, hadvppm_solver *solver);
 /* Pins the flow and conc, which stay pinned until the solver is closed. */
 trial_result run_on_pinned_arrays(trial *t, hadvppm_solver *solver);

@@ -1,5 +1,5 @@
 /* Linked into the benchmark, so that a fake GPU can win: on grids of even width, each step on the
- * CPU takes 1000 s by the clock. */
+ * CPU takes 1000 s by the clock, and 100 s more for each species. */
 #include <hadvppm.h>
 
 #include <time.h>
@@ -20,7 +20,7 @@ hadvppm_status __wrap_hadvppm_init(hadvppm_solver **solver, const hadvppm_grid *
 hadvppm_status __wrap_hadvppm_step(hadvppm_solver *solver, const hadvppm_flow *flow, float *conc,
                                    int32_t species, double *mass) {
     if (width % 2 == 0 && !hadvppm_on_gpu(solver))
-        delay += 1000;
+        delay += 1000 + 100 * (time_t)species;
     return __real_hadvppm_step(solver, flow, conc, species, mass);
 }
 

@@ -195,9 +195,9 @@ class Gpu(unittest.TestCase):
         clock = {"BENCH": os.environ["WITH_SLOW_CPU"]}
         lines = report_of("--transfers", "--size", "9x7x1x2", **clock)["pieces"][-1]
         self.assertEqual(round(lines["seconds_per_step"] / ((7 + 5) * 4)), 1)
-        words = ["--sizes", "--size", "9x7x1x24", "--backend", "cuda"]
+        words = ["--sizes", "--size", "8x7x1x24", "--backend", "cuda"]
         scalar, cpu, *gpu = report_of(*words, **clock)["sizes"][:4]
-        self.assertEqual(round(scalar["seconds_per_step"] / cpu["seconds_per_step"]), 24 // 8)
+        self.assertAlmostEqual(scalar["seconds_per_step"], 1000 + 100 * 24, delta=10)
         for row in gpu:
             for key, other in ("ratio_to_scalar", scalar), ("ratio_to_cpu", cpu):
                 ratio = other["seconds_per_step"] / row["seconds_per_step"]
@@ -267,6 +267,6 @@ class Mpi(unittest.TestCase):
         self.assertEqual(column(report["strong"], "same_bits"), [True] * 2)
         rows = report["weak_ranks"]
         self.assertEqual(column(rows, "backend"), ["cuda:0", "cuda:0", "cuda:1"])
-        # A neighbour adds a halo of 13 rows or columns, for 4 sub-steps.
+        # A neighbour adds a halo of 13 rows, for 4 sub-steps. The flow is three more fields.
         for row, cells in zip(rows, [30 * 30, 30 * 43, 30 * 43], strict=True):
-            check_transfers(self, row, up=4 * 16 * cells, down=4 * 16 * cells)
+            check_transfers(self, row, up=4 * (16 + 3) * cells, down=4 * 16 * cells)

@@ -1,10 +1,10 @@
-# These build afresh with every optional part, and pip needs its index.
+# These build afresh with every optional part, and pip needs its index. The longest start first.
 foreach name, suite : {
-  'prefix': 'install',
-  'wheel': 'install',
-  'broken_compilers': 'install',
-  'from_source': 'install',
   'old_compilers': 'old',
+  'broken_compilers': 'install',
+  'wheel': 'install',
+  'prefix': 'install',
+  'from_source': 'install',
 }
   test(
     'installed, ' + name.replace('_', ' '),
