@@ -17,7 +17,8 @@ KERNEL_INLINE float weighted_speed(float wind, float across, float next_across, 
     const float face_over_cell =
         upwind_map * upwind_map * (across + next_across) / ((map + next_map) * upwind_across);
     const float weight = (7.0f * face_over_cell - 4.0f) * (1.0f / 3.0f);
-    return fabsf(wind) * (weight > 1.0f ? weight : 1.0f);
+    const float speed = fabsf(wind), weighted = speed * weight;
+    return weighted > speed ? weighted : speed;
 }
 
 /* This is for vertical PPM. Entrainment is positive downward, and air that leaves through both of a

@@ -33,7 +33,7 @@ typedef struct hadvppm_solver hadvppm_solver;
 typedef enum {
     HADVPPM_OK = 0,
     HADVPPM_BAD_ARGUMENT = 1, /* null pointer, bad size, bad grid, unknown option */
-    HADVPPM_BAD_FLOW = 2,     /* unusable time step, sub-step count, wind or depth */
+    HADVPPM_BAD_FLOW = 2,     /* unusable time step, sub-step count or weather */
     HADVPPM_NO_MEMORY = 3,
     HADVPPM_NO_BACKEND = 4, /* a known back end that this machine or build lacks */
     HADVPPM_DEVICE_ERROR = 5,
@@ -108,8 +108,8 @@ HADVPPM_API hadvppm_status hadvppm_step(hadvppm_solver *solver,
 typedef struct {
     size_t size;
     float *values; /* [class_start[classes]][nz][ny][nx], in place */
-    const int32_t
-        *class_start;    /* [classes + 1]: each class's first tracer, from 0; then the count */
+    /* [classes + 1]: each class's first tracer, from 0, and then the count of tracers. */
+    const int32_t *class_start;
     const float *weight; /* [classes][species] */
     int32_t classes;
     int32_t reserved;
@@ -128,8 +128,8 @@ HADVPPM_API void hadvppm_finalize(hadvppm_solver *solver /* may be NULL */);
 HADVPPM_API hadvppm_status hadvppm_prepare(hadvppm_solver *solver, const hadvppm_flow *flow,
                                            int32_t *substeps_used /* [nz]; may be NULL */);
 
-/* One line, with no solver. conc and inv_area (B) hold n values; wind, face_area (A) and flux (F)
- * hold n - 1. It checks only the pointers and n >= 4: CAMx calls it with any Courant number. */
+/* CAMx's own call for one line, always under its rules, so it takes any Courant number. conc and
+ * inv_area (B) hold n values, and at least 4; wind, face_area (A) and flux (F) hold n - 1. */
 HADVPPM_API hadvppm_status hadvppm_line(int32_t n, float dt, float size, float *conc,
                                         const float *wind, const float *inv_area,
                                         const float *face_area, float *flux);
@@ -171,8 +171,8 @@ HADVPPM_API hadvppm_status hadvppm_advect_vertically(hadvppm_solver *solver,
 typedef struct {
     size_t size;
     float dt;                                    /* s */
-    const int32_t *skip;                         /* as above */
-    const float *depth, *pressure, *temperature; /* [nz][ny][nx]; m, hPa, K */
+    const int32_t *skip;                         /* as in hadvppm_vertical_flow */
+    const float *depth, *pressure, *temperature; /* [nz][ny][nx]; m, hPa or Pa, K */
     const float *kx, *ky, *kz;                   /* [nz][ny][nx], m2/s; east, north and top faces */
 } hadvppm_mixing;
 
@@ -271,8 +271,7 @@ typedef struct {
     double upload, kernels, download; /* s, each summed over batches, which overlap */
     double wall;                      /* s, from the call to the end of the work */
     uint64_t bytes_uploaded, bytes_downloaded;
-    double
-        staging; /* s; the part of upload and download spent copying to and from pinned buffers */
+    double staging;   /* s; the part of upload and download that copies through pinned buffers */
     char backend[24]; /* the one that did this call */
 } hadvppm_timings;
 

@@ -68,6 +68,29 @@ TEST(every_random_call_equals_scalar) {
     }
 }
 
+static void check_same_alone(const column_case *c, const outcome *all, size_t before) {
+    const size_t plane = plane_cells(&c->step), cells = field_cells(&c->step);
+    const bool diffusion = c->step.stage == HADVPPM_DIFFUSION;
+    column_case one = *c;
+    one.step.species = 1;
+    one.step.conc += before * cells;
+    one.sensitivities += before * cells;
+    if (diffusion) {
+        one.step.deposition_velocity += before * plane;
+        one.step.deposition_planes = 0;
+    } else {
+        one.step.above += before * plane;
+        one.sensitivities_above += before * plane;
+    }
+    outcome alone = outcome_on(tested_backend, 1, &one);
+    const outcome among = {HADVPPM_OK, all->conc + before * cells,
+                           all->sensitivities + before * cells, NULL,
+                           all->mass + before * (diffusion ? 1 : 2)};
+    check_same(&one, &alone, &among, 0);
+    free_outcome(&alone);
+}
+
+/* Species do not affect one another, so each is the same alone. */
 TEST(species_may_outnumber_a_round) {
     for (method m = 0; m < METHODS; m++) {
         column_case c = make_columns((column_recipe){.nx = 13,
@@ -77,28 +100,11 @@ TEST(species_may_outnumber_a_round) {
                                                      .method = m,
                                                      .sensitivities = 1,
                                                      .seed = 1});
-        check_against_scalar(&c, 1);
-        /* Species do not affect one another, so the last is the same alone. */
         outcome all = outcome_on(tested_backend, 1, &c);
-        const size_t before = 259, plane = plane_cells(&c.step), cells = field_cells(&c.step);
-        column_case last = c;
-        last.step.species = 1;
-        last.step.conc += before * cells;
-        last.sensitivities += before * cells;
-        if (m == DIFFUSION) {
-            last.step.deposition_velocity += before * plane;
-            last.step.deposition_planes = 0;
-        } else {
-            last.step.above += before * plane;
-            last.sensitivities_above += before * plane;
-        }
-        outcome alone = outcome_on(tested_backend, 1, &last);
-        const outcome among = {HADVPPM_OK, all.conc + before * cells,
-                               all.sensitivities + before * cells, NULL,
-                               all.mass + before * (m == DIFFUSION ? 1 : 2)};
-        check_same(&last, &alone, &among, 0);
+        CHECK_OK(all.status);
+        for (size_t species = 0; species < 260; species += 37)
+            check_same_alone(&c, &all, species);
         free_outcome(&all);
-        free_outcome(&alone);
         free_columns(&c);
     }
 }

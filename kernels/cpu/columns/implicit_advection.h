@@ -49,10 +49,13 @@ static void make_first_systems(implicit_block *m) {
     for (int v = 0; v < s->count; v++)
         make_advection_system(m, v);
     factorise(m->layers, s, 0, s->count);
-    for (system_layer *layer = m->layers; layer < m->layers + s->layers; layer++) {
-        memcpy(layer->first_a, layer->a, sizeof layer->a);
-        memcpy(layer->first_pivot, layer->pivot, sizeof layer->pivot);
-        memcpy(layer->first_g, layer->g, sizeof layer->g);
+}
+
+static void save_first_system(implicit_block *m, int v) {
+    for (system_layer *layer = m->layers; layer < m->layers + m->s.layers; layer++) {
+        layer->first_a[v] = layer->a[v];
+        layer->first_pivot[v] = layer->pivot[v];
+        layer->first_g[v] = layer->g[v];
     }
 }
 
@@ -150,10 +153,13 @@ static void look_for_failures(const implicit_block *m, int v, const float *c, in
 }
 
 /* Says whether it has changed the vector's system. A lane whose weights stay gets the same x. */
-static bool retry(implicit_block *m, int v, const float *c, int_lanes *needs_recheck) {
+static __attribute__((noinline)) bool retry(implicit_block *m, int v, const float *c,
+                                            int_lanes *needs_recheck) {
     bool retried = false;
     while (any(needs_recheck[v]) &&
            (turn_draining_faces(m, v, c) || (!m->s.camx_rules && turn_failed_columns(m, v)))) {
+        if (!retried)
+            save_first_system(m, v);
         make_advection_system(m, v);
         factorise(m->layers, &m->s, v, v + 1);
         eliminate(m->layers, &m->s, v, v + 1, c, m->gained, NULL);
@@ -188,11 +194,13 @@ static void advect_species(implicit_block *m, const column_work *work, const col
     const int count = s->count;
     float *c = field_of(work, species, 0);
     int_lanes needs_recheck[VECTORS];
-    bool retried[VECTORS];
+    bool retried[VECTORS] = {0};
     eliminate_field(m, work, species, 0);
     back_substitute_and_flag(m, 0, count, c, needs_recheck);
     for (int v = 0; v < count; v++) {
-        retried[v] = any(needs_recheck[v]) && retry(m, v, c, needs_recheck);
+        if (!any(needs_recheck[v]))
+            continue;
+        retried[v] = retry(m, v, c, needs_recheck);
         if (s->camx_rules && any(needs_recheck[v]))
             look_for_failures(m, v, c, species, block->failure);
     }
