@@ -2,15 +2,11 @@ import sys
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
 
 import hadvppm
 
 TESTS = Path(__file__).resolve().parent.parent
 sys.path.append(str(TESTS.parent / "examples"))
-
-settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
-settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")

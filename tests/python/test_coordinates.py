@@ -94,9 +94,10 @@ def test_the_coordinates_of_a_projected_grid_are_compared(solver):
     data = DATA.assign_coords(XLAT=DATA.lat + DATA.lon / 100).drop_vars(["lat", "lon"])
     fields = {name: data[name] for name in ["conc", "u", "v"]}
     assert_array_equal(stepped(solver, **fields, depth=data.depth.T), plain_result(solver))
-    with pytest.raises(hadvppm.BadArgumentError, match="depth's coordinate XLAT does not match"):
-        stepped(solver, **fields, depth=data.depth.assign_coords(XLAT=data.XLAT + 1))
-    with pytest.raises(hadvppm.BadArgumentError, match="XLAT decreases"):
+    for name in "u", "depth":
+        with pytest.raises(hadvppm.BadArgumentError, match=f"{name}'s coordinate XLAT does not"):
+            stepped(solver, **fields | {name: data[name].assign_coords(XLAT=data.XLAT + 1)})
+    with pytest.raises(hadvppm.BadArgumentError, match=r"XLAT decreases.*isel"):
         stepped(solver, data.conc.isel(lat=BACKWARDS))
 
 
@@ -126,6 +127,12 @@ def test_species_are_matched_by_name(solver):
     deposited["species"] = ["CO", "NO", "O3"]
     with pytest.raises(hadvppm.BadArgumentError, match="deposited's coordinate species"):
         solver.diffuse(conc, **air, kz=1, deposition_velocity=0.01, deposited=deposited)
+    plane = xr.DataArray([0, 1, 2], {"species": deposited.species})
+    only_ozone = xr.DataArray([0, 0, 0.01], plane.coords)
+    deposited[:] = 0
+    ground = {"deposition_velocity": only_ozone, "deposited": deposited, "deposition_plane": plane}
+    solver.diffuse(conc, **air, kz=1, **ground)
+    assert deposited.species[deposited.any(["lat", "lon"])].values.tolist() == ["O3"]
 
 
 @pytest.mark.parametrize(

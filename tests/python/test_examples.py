@@ -26,7 +26,8 @@ def test_only_a_halo_of_four_gives_the_undivided_result():
         assert np.array_equal(halves, whole) == (halo == 4)
 
 
-def test_camxs_rules_let_a_large_map_scale_go_negative():
+def test_only_camxs_rules_let_a_large_map_scale_go_negative():
+    assert accuracy_cases.hill_on_a_map(2, camx_rules=False).min() >= 0
     assert accuracy_cases.hill_on_a_map(2, camx_rules=True).min() < -1
 
 
@@ -99,6 +100,17 @@ def test_the_wrf_examples_budget_closes(wrfout, tmp_path):
     assert sum(parts) == pytest.approx(emitted, rel=2e-6)
     assert 0.01 < deposited / emitted < 0.1 and 0.33 < by_the_sides / emitted < 0.43
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_promises_are_measured_on_a_wrf_file(wrfout):
+    pytest.importorskip("matplotlib")
+    import accuracy_wrf
+    import wrf_tracer
+
+    frames = wrf_tracer.on_common_ground(wrf_tracer.read_frames([wrfout(hours=[0, 3])]))
+    puff, figures = accuracy_wrf.carried(frames, 3600, mixing=True)
+    assert figures["drift"] < 1e-5 and figures["unaccounted"] < 1e-6 and figures["least"] == 0
+    assert 1 + puff.sum(axis=(0, 1)).argmax() == round(42 / 3 + 10 * 10800 / made_up_wrf.SPACING)
 
 
 def test_the_wrf_example_holds_a_moving_nest_still(wrfout):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
@@ -42,6 +42,7 @@ FORMS = [
 DTYPES = ["<f2", "<f4", ">f4", "<f8", ">f8", "g", "i1", ">i2", "<i8"]
 
 
+@settings(derandomize=True, database=None, deadline=None, max_examples=60)
 @given(
     st.tuples(st.integers(1, 3), st.integers(4, 20), st.integers(4, 20)),
     st.sampled_from(FORMS),

@@ -76,7 +76,7 @@ def test_a_back_end_is_named_in_any_case():
 
 def test_scratch_halos_keep_the_owned_cells(vectors):
     step = hadvppm.read_step_file(vectors / "halo_inner.step")
-    grid = {name: getattr(step, name) for name in ["dx", "dy", "map_scale", "halo"]}
+    grid = {name: getattr(step, name) for name in ["dx", "dy", "map_scale", "halo", "camx_rules"]}
     with hadvppm.Solver(step.u.shape, **grid, scratch_halos=True, no_overlap=True) as solver:
         solver.step(step.conc, *flow(step))
     west, east, south, north = step.halo

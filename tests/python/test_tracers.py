@@ -28,7 +28,7 @@ def test_each_back_end_gives_camxs_bits(vectors, name, backend):
     flow = [stored[key] for key in ["u", "v", "depth", "dt", "substeps"]]
     classes = {key: stored.get(key) for key in ["tracers", "class_start", "weight"]}
     try:
-        solver = hadvppm.Solver(stored["u"].shape, **grid, backend=backend)
+        solver = hadvppm.Solver(stored["u"].shape, **grid, backend=backend, camx_rules=True)
     except hadvppm.NoBackendError as absent:
         pytest.skip(str(absent))
     solver.step(stored["conc"], *flow, sensitivities=stored.get("sens"), **classes)
@@ -110,3 +110,12 @@ def test_tracers_may_not_be_part_of_conc(solver):
     conc = START.copy()
     with pytest.raises(hadvppm.BadArgumentError, match="shares memory"):
         solver.step(conc, *FLOW, tracers=conc[1:], weight=1)
+
+
+def test_sensitivities_that_are_refused_leave_conc_as_it_was(solver):
+    conc, tracers = START.copy(), shared_out(START)
+    huge = np.full((3, 1, *SHAPE), 3e38, np.float32)
+    with pytest.raises(ValueError, match=r"sensitivities.*overflow"):
+        solver.step(conc, *FLOW, sensitivities=huge, tracers=tracers, weight=1)
+    assert_array_equal(conc, START)
+    assert_array_equal(tracers, shared_out(START))

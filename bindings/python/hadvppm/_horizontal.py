@@ -11,7 +11,7 @@ from . import _arrays, _raw
 from ._arguments import Arguments, address_of
 from ._choices import ORDERS, chosen
 from ._device_arrays import DEFAULT_STREAM
-from ._errors import BadArgumentError
+from ._errors import BadArgumentError, HadvppmError
 from ._handle import Handle
 from ._labels import Labels
 from ._raw import count, library
@@ -120,11 +120,7 @@ class HorizontalAdvection:
             if given.streams:
                 self._step_on_gpu(given, flow, work)
             else:
-                self._handle.call(
-                    library.hadvppm_step_with_tracers, flow, *work["conc"], raw_tracers
-                )
-                if sensitivities is not None:
-                    self._handle.call(library.hadvppm_step, flow, *work["sensitivities"])
+                self._step_on_host(given, flow, work, raw_tracers)
         return mass
 
     def prepare(
@@ -161,6 +157,23 @@ class HorizontalAdvection:
         if self._prepared:
             self.prepare(**self._prepared)
             self._prepared_labels = state["_prepared_labels"]
+
+    def _step_on_host(
+        self, given: Arguments, flow: _raw.Flow | None, work: Work, tracers: _raw.Tracers | None
+    ) -> None:
+        first = (library.hadvppm_step_with_tracers, flow, *work["conc"], tracers)
+        if "sensitivities" not in work:
+            self._handle.call(*first)
+            return
+        # The second call may be refused for its own values, and then nothing must have changed.
+        before = {n: given.arrays[n].copy() for n in given.arrays.keys() & {"conc", "tracers"}}
+        self._handle.call(*first)
+        try:
+            self._handle.call(library.hadvppm_step, flow, *work["sensitivities"])
+        except HadvppmError as error:
+            for name, values in before.items():
+                given.arrays[name][...] = values
+            raise type(error)(f"in the step of the sensitivities, {error}") from None
 
     def _step_on_gpu(self, given: Arguments, flow: _raw.Flow | None, work: Work) -> None:
         for name in work.keys() - given.streams.keys():

@@ -13,7 +13,7 @@ from ._errors import BadArgumentError
 USUAL_NAMES = {
     "x": "x|nx|[rx]?long?|longitude|west_east|col|column",
     "y": "y|ny|[rx]?lat|latitude|south_north|row",
-    "z": "z|nz|p?lev|level|lay|layer|bottom_top|height|altitude|isobaric",
+    "z": "z|nz|p?lev|level|lay|layer|bottom_top|height|altitude|isobaric|pressure",
     "s": "species",
     "c": "class|classes",
     "T": "time|tstep|valid_time",
@@ -116,8 +116,8 @@ class Labels:
             if "s" not in axes:  # tracers and planes may be called species too
                 unknown += [each for each in dimensions if found[each] == "s"]
             named = dict(zip(reversed(unknown), reversed(free), strict=False))
+            self._own_names |= {each: axis for each, axis in named.items() if not found[each]}
             found |= named
-            self._own_names = named | self._own_names
         places: Places = {}
         lengths = dict(zip(dimensions, value.shape, strict=True))
         for dimension in sorted(dimensions, key=lambda each: lengths[each] == 1):
@@ -157,14 +157,13 @@ class Labels:
             if axes not in (*places.values(), "xy"):
                 continue
             values = in_order(np.array(variable[:]), variable, places, axes)
-            ours, is_index = Coordinate(name, key, values), key in places
+            ours, slot = Coordinate(name, key, values), axes if key in places else "." + key
             self._check_direction(ours, variable, axes, places.get(key) or _usual_axis(key))
-            slot = axes if is_index else "." + key
-            if FACE_AXIS.get(name.split(".")[-1], "?") not in axes:
+            if slot != FACE_AXIS.get(name.split(".")[-1]):
                 self._agree(slot, ours)
                 self._fixed.update([slot] if changed else [])
-            elif is_index and (cells := self._coordinates.get(slot)):
-                _check_faces(ours, cells)
+            elif slot in self._coordinates:
+                _check_faces(ours, self._coordinates[slot])
 
     def agree_with(self, other: "Labels") -> None:
         for slot, coordinate in other._coordinates.items():
@@ -189,8 +188,10 @@ class Labels:
         wrong = sign * np.diff(ours.values.astype(float), axis=axes.index(axis)) < 0
         # Longitudes may wrap round once, and a projected grid's latitudes may fall in places.
         if wrong.any() and (wrong.all() or (wrong.ndim == 1 and wrong.sum() > (axis == "x"))):
+            remedy = f".sortby({ours.name!r}{'' if sign > 0 else ', ascending=False'})"
+            if wrong.ndim > 1:
+                remedy = ".isel() with slice(None, None, -1)"
             raise BadArgumentError(
                 f"{ours.owner}'s {ours.name} {'decreases' if sign > 0 else 'increases'}, but "
-                f"{rule}; put that axis of every array in order, as xarray's "
-                f".sortby({ours.name!r}{'' if sign > 0 else ', ascending=False'}) does"
+                f"{rule}; put that axis of every array in order, as xarray's {remedy} does"
             )
