@@ -148,3 +148,7 @@ def test_only_a_vertical_call_needs_the_ground_first(solver, levels, attributes)
     solver.step(conc, 1, 1, 50, 60)
     with pytest.raises(hadvppm.BadArgumentError, match="layer 0 is at the ground"):
         solver.advect_vertically(conc, dt=60, depth=50, entrainment=0.1, above=1)
+    with pytest.raises(hadvppm.BadArgumentError, match="layer 0 is at the ground"):
+        solver.transport(conc, 60, hadvppm.Weather(1, 1, 50, 1))
+    with pytest.raises(hadvppm.BadArgumentError, match="layer 0 is at the ground"):
+        solver.diffuse(conc, dt=60, depth=50, pressure=900, temperature=280, kx=0, ky=0, kz=1)
