@@ -1,4 +1,4 @@
-/* One column at a time, as docs/vertical.md has it: what the plain loops share. */
+/* One column at a time, as docs/vertical_scheme.md has it: what the plain loops share. */
 #ifndef HADVPPM_REFERENCE_COLUMN_H
 #define HADVPPM_REFERENCE_COLUMN_H
 

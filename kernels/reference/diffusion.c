@@ -1,4 +1,4 @@
-/* Vertical and horizontal diffusion in plain loops, as docs/vertical.md has them. */
+/* Vertical and horizontal diffusion in plain loops, as docs/vertical_scheme.md has them. */
 #include "reference/column.h"
 
 enum { LAYER_ARRAYS = 5 };

@@ -1,4 +1,4 @@
-/* Vertical advection in plain loops, as docs/vertical.md has it. */
+/* Vertical advection in plain loops, as docs/vertical_scheme.md has it. */
 #include "reference/column.h"
 #include "reference/parabola.h"
 

@@ -1,4 +1,4 @@
-/* Diffusion (docs/vertical.md), for every back end but the reference.
+/* Diffusion (docs/vertical_scheme.md), for every back end but the reference.
  * Each operation rounds as in CAMx, so no formula here may be tidied. */
 #ifndef HADVPPM_SCHEMES_DIFFUSION_H
 #define HADVPPM_SCHEMES_DIFFUSION_H

@@ -1,4 +1,4 @@
-/* The rules for counts of sub-steps (docs/scheme.md and docs/vertical.md). */
+/* The rules for counts of sub-steps (docs/scheme.md and docs/vertical_scheme.md). */
 #ifndef HADVPPM_SCHEMES_SUBSTEPS_H
 #define HADVPPM_SCHEMES_SUBSTEPS_H
 

@@ -1,5 +1,5 @@
-/* The Thomas algorithm, for both implicit stages (docs/vertical.md). Multiplying by a pivot's
- * inverse would change the bits, and so would eliminating from the top. */
+/* The Thomas algorithm, for both implicit stages (docs/vertical_scheme.md). Multiplying by a
+ * pivot's inverse would change the bits, and so would eliminating from the top. */
 #ifndef HADVPPM_SCHEMES_TRIDIAGONAL_H
 #define HADVPPM_SCHEMES_TRIDIAGONAL_H
 

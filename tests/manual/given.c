@@ -6,7 +6,8 @@
 enum { SPECIES = 3 };
 extern int32_t nx, ny, nz, species;
 extern float dt, dy, *dx, *map_scale;
-extern float *conc, *field, *parts, *u, *v, *depth, *density, *entrainment, *dilution, *above;
+extern float *conc, *field, *parts, *u, *v, *depth, *new_depth, *density, *entrainment, *dilution,
+    *above;
 extern float *pressure, *temperature, *kx, *ky, *kz, *velocity, *deposition_velocity;
 extern double *boundary_mass, *sides, *top, *top_mass, *deposited;
 extern hadvppm_solver *solver;
