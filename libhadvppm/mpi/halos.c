@@ -38,9 +38,13 @@ void hadvppm_mpi_send(exchange *halos, team *ranks, const layout *place, block_a
         /* The tag is the way that a message travels. Those with one tag keep their order. */
         note_mpi(ranks, MPI_Irecv(halos->incoming + offset, (int)values, MPI_FLOAT, next->rank,
                                   opposite(next->direction), ranks->comm, &halos->requests[2 * n]));
+        rectangle edge = next->sent;
+        for (int axis = 0; sent.are_padded && axis < AXES; axis++)
+            edge.first[axis] += place->own.first[axis];
         for (size_t a = 0; a < sent.count; a++)
             copy_planes(outgoing + a * each, packed(next->sent), sent.arrays[a],
-                        window_on(next->sent, place->own), next->sent, sent.planes_each);
+                        window_on(edge, sent.are_padded ? place->padded : place->own), edge,
+                        sent.planes_each);
         note_mpi(ranks, MPI_Isend(outgoing, (int)values, MPI_FLOAT, next->rank, next->direction,
                                   ranks->comm, &halos->requests[2 * n + 1]));
         offset += values;
@@ -49,7 +53,7 @@ void hadvppm_mpi_send(exchange *halos, team *ranks, const layout *place, block_a
 
 void hadvppm_mpi_pad_block(const exchange *halos, const layout *place, float *padded) {
     const block_arrays *sent = &halos->sent;
-    for (size_t a = 0; a < sent->count; a++)
+    for (size_t a = 0; !sent->are_padded && a < sent->count; a++)
         copy_planes(padded + a * sent->planes_each * area(place->padded),
                     window_on(place->own, place->padded), sent->arrays[a], packed(place->own),
                     place->own, sent->planes_each);

@@ -6,10 +6,11 @@
 
 enum { MOST_ARRAYS = 3 };
 
-/* Arrays of the block's shape, which travel in one message to each neighbour. */
+/* Arrays which travel in one message to each neighbour. */
 typedef struct {
     const float *arrays[MOST_ARRAYS];
     size_t count, planes_each;
+    bool are_padded; /* already, so that only their halos are wanted; else they are blocks */
 } block_arrays;
 
 typedef struct {

@@ -6,6 +6,7 @@ libhadvppm_mpi = both_libraries(
   'solver.c',
   'step.c',
   'team.c',
+  'transport.c',
   status_source,
   include_directories: [mpi_include, private_include],
   dependencies: [hadvppm, mpi],
@@ -26,7 +27,7 @@ hadvppm_mpi = declare_dependency(
 install_headers('include/hadvppm_mpi.h')
 pkgconfig.generate(
   name: 'hadvppm-mpi',
-  description: 'hadvppm over MPI; compile with mpicc',
+  description: 'hadvppm\'s transport over MPI; compile with mpicc',
   libraries: ['-L${libdir}', '-lhadvppm_mpi'],
   requires: 'hadvppm',
 )

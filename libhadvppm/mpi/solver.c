@@ -1,6 +1,7 @@
 /* A solver's life. Every stage ends in an agreement, so that all ranks go on or none does. */
 #include "solver.h"
 
+#include "common/launcher.h"
 #include "common/sized.h"
 
 #include <limits.h>
@@ -89,7 +90,7 @@ static hadvppm_status pad_grid(hadvppm_mpi_solver *s, const hadvppm_mpi_block *b
         }
     }
     exchange *halos = &s->exchanges[1];
-    hadvppm_mpi_send(halos, &s->ranks, place, (block_arrays){{staging}, 1, 2});
+    hadvppm_mpi_send(halos, &s->ranks, place, (block_arrays){{staging}, 1, .planes_each = 2});
     hadvppm_mpi_pad_block(halos, place, s->flow);
     hadvppm_mpi_await(halos, &s->ranks, place);
     hadvppm_mpi_pad_halos(halos, place, s->flow);
@@ -107,16 +108,22 @@ static hadvppm_status pad_grid(hadvppm_mpi_solver *s, const hadvppm_mpi_block *b
     return HADVPPM_OK;
 }
 
+/* The launcher's count comes first, since it also tells apart the ranks of different communicators.
+ * It is no use if a rank lacks it, or if all have the same. */
 static int32_t rank_on_node(team *ranks) {
     MPI_Comm node = MPI_COMM_NULL;
-    int rank = 0;
     note_mpi(ranks,
              MPI_Comm_split_type(ranks->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
-    if (node != MPI_COMM_NULL) {
-        note_mpi(ranks, MPI_Comm_rank(node, &rank));
-        note_mpi(ranks, MPI_Comm_free(&node));
-    }
-    return rank;
+    if (node == MPI_COMM_NULL)
+        return 0;
+    const int32_t launched = launcher_node_rank();
+    int32_t least[] = {launched, -launched};
+    int rank = 0, size = 0;
+    note_mpi(ranks, MPI_Comm_rank(node, &rank));
+    note_mpi(ranks, MPI_Comm_size(node, &size));
+    note_mpi(ranks, MPI_Allreduce(MPI_IN_PLACE, least, 2, MPI_INT32_T, MPI_MIN, node));
+    note_mpi(ranks, MPI_Comm_free(&node));
+    return least[0] >= 0 && (size == 1 || least[0] != -least[1]) ? launched : rank;
 }
 
 static hadvppm_status open_local_solver(hadvppm_mpi_solver *s, const hadvppm_mpi_block *block,
@@ -180,6 +187,7 @@ static hadvppm_status set_up(hadvppm_mpi_solver *s, hadvppm_status own,
     hadvppm_options options = {0};
     if (own == HADVPPM_OK)
         own = read_arguments(&block, given_block, &options, given);
+    s->camx_rules = options.flags & HADVPPM_CAMX_RULES || options.mass_map_power;
     const setting shared[] = {{"domain_nx", block.domain_nx},
                               {"domain_ny", block.domain_ny},
                               {"nz", block.nz},
@@ -188,9 +196,11 @@ static hadvppm_status set_up(hadvppm_mpi_solver *s, hadvppm_status own,
                               {"periodic in x", block.periodic[X]},
                               {"periodic in y", block.periodic[Y]},
                               {"dy", hadvppm_mpi_bits(block.dy)},
-                              {"mass_map_power", options.mass_map_power}};
+                              {"mass_map_power", options.mass_map_power},
+                              {"the choice of CAMx's rules", s->camx_rules}};
     RETURN_ON_FAILURE(hadvppm_mpi_agree_on(&s->ranks, own, shared, sizeof shared / sizeof *shared));
     s->nz = block.nz;
+    s->asked_batch_species = block.batch_species;
     s->max_substeps = block.max_substeps;
     RETURN_ON_FAILURE(find_neighbours(s, &block));
     RETURN_ON_FAILURE(open_local_solver(s, &block, options));

@@ -1,28 +1,11 @@
 /* One step over all ranks. Nothing is written to conc until every rank has computed a batch. */
 #include "solver.h"
 
+#include "common/overlap.h"
 #include "common/sized.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* Charges the time since the last lap. */
-static void lap(hadvppm_mpi_solver *s, double *account) {
-    const double now = MPI_Wtime();
-    *account += now - s->last_lap;
-    s->last_lap = now;
-}
-
-static hadvppm_status agree(hadvppm_mpi_solver *s, hadvppm_status own) {
-    const hadvppm_status status = hadvppm_mpi_agree(&s->ranks, own);
-    lap(s, &s->timings.waiting);
-    return status;
-}
-
-static hadvppm_status computed(hadvppm_mpi_solver *s, hadvppm_status status) {
-    lap(s, &s->timings.computation);
-    return hadvppm_mpi_with_message(status);
-}
 
 static hadvppm_status step_locally(hadvppm_mpi_solver *s, float *conc, int32_t species,
                                    double *mass) {
@@ -39,28 +22,34 @@ static hadvppm_status step_locally(hadvppm_mpi_solver *s, float *conc, int32_t s
     return computed(s, status);
 }
 
-static void send_halos(hadvppm_mpi_solver *s, exchange *halos, block_arrays sent) {
-    hadvppm_mpi_send(halos, &s->ranks, &s->place, sent);
-    s->timings.bytes_sent += halo_cells(&s->place) * sent.count * sent.planes_each * sizeof(float);
-    s->timings.messages_sent += (uint64_t)s->place.neighbour_count;
-    lap(s, &s->timings.packing);
-}
-
-static void pad(hadvppm_mpi_solver *s, exchange *halos, float *padded) {
-    hadvppm_mpi_pad_block(halos, &s->place, padded);
-    lap(s, &s->timings.packing);
-    hadvppm_mpi_await(halos, &s->ranks, &s->place);
-    lap(s, &s->timings.waiting);
-    hadvppm_mpi_pad_halos(halos, &s->place, padded);
-    lap(s, &s->timings.packing);
+/* The local solver sees only copies of these. */
+static hadvppm_status check_arrays(const hadvppm_mpi_solver *s, const hadvppm_flow *flow,
+                                   const float *conc, size_t species, const double *mass) {
+    const size_t cells = area(s->place.own) * (size_t)s->nz;
+    const named_array arrays[] = {
+        NAMED_ARRAY("conc", conc, species * cells, WRITTEN),
+        NAMED_ARRAY("boundary_mass", mass, species * MASSES_PER_SPECIES, WRITTEN),
+        NAMED_ARRAY("substeps", flow->substeps, s->nz, READ),
+        NAMED_ARRAY("u", flow->u, sweeps_axis(flow->order, X) ? cells : 0, READ),
+        NAMED_ARRAY("v", flow->v, sweeps_axis(flow->order, Y) ? cells : 0, READ),
+        NAMED_ARRAY("depth", flow->depth, cells, READ),
+    };
+    const size_t count = sizeof arrays / sizeof *arrays;
+    for (const named_array *array = arrays; array < arrays + count; array++)
+        if (array->bytes && hadvppm_in_device_memory(array->first))
+            return BAD_ARGUMENT(
+                "%s is in device memory, but the MPI library needs it in host memory", array->name);
+    return refuse_overlap(arrays, count);
 }
 
 static hadvppm_status check_own_arguments(hadvppm_mpi_solver *s, hadvppm_flow *flow,
                                           const hadvppm_flow *given, const float *conc,
-                                          int32_t species) {
+                                          int32_t species, const double *mass) {
     if (!given)
         return BAD_ARGUMENT("flow is a null pointer");
     RETURN_ON_FAILURE(READ_SIZED(hadvppm_flow, depth, flow, given));
+    /* Now, because the counts that the ranks agree on will look like given ones. */
+    flow->order = order_taken(flow->order, !flow->substeps, s->camx_rules);
     if (sweeps_axis(flow->order, X))
         REQUIRE_POINTER(flow->u);
     if (sweeps_axis(flow->order, Y))
@@ -70,6 +59,7 @@ static hadvppm_status check_own_arguments(hadvppm_mpi_solver *s, hadvppm_flow *f
         return BAD_ARGUMENT("species is %d; use 0 to %d", species, INT32_MAX / MASSES_PER_SPECIES);
     if (species > 0)
         REQUIRE_POINTER(conc);
+    RETURN_ON_FAILURE(check_arrays(s, flow, conc, (size_t)species, mass));
     if (species > 0 && species > s->mass_species) {
         double *larger = realloc(s->mass, (size_t)species * MASSES_PER_SPECIES * sizeof *larger);
         if (!larger)
@@ -82,13 +72,13 @@ static hadvppm_status check_own_arguments(hadvppm_mpi_solver *s, hadvppm_flow *f
 
 static hadvppm_status check_arguments(hadvppm_mpi_solver *s, hadvppm_flow *flow,
                                       const hadvppm_flow *given, const float *conc, int32_t species,
-                                      const char *fault) {
-    const hadvppm_status own =
-        *fault ? BAD_ARGUMENT("%s", fault) : check_own_arguments(s, flow, given, conc, species);
+                                      const double *mass, const char *fault) {
+    const hadvppm_status own = *fault ? BAD_ARGUMENT("%s", fault)
+                                      : check_own_arguments(s, flow, given, conc, species, mass);
     const setting shared[] = {{"species", species},
                               {"dt", hadvppm_mpi_bits(flow->dt)},
-                              {"order", flow->order},
                               {"the choice of given or automatic sub-steps", !flow->substeps},
+                              {"order", flow->order},
                               {"the flushing of subnormal numbers", hadvppm_flushes_subnormals()}};
     const hadvppm_status status =
         hadvppm_mpi_agree_on(&s->ranks, own, shared, sizeof shared / sizeof *shared);
@@ -98,7 +88,7 @@ static hadvppm_status check_arguments(hadvppm_mpi_solver *s, hadvppm_flow *flow,
 
 static hadvppm_flow pad_flow(hadvppm_mpi_solver *s, const hadvppm_flow *flow) {
     const size_t layers = (size_t)s->nz, cells = area(s->place.padded) * layers;
-    block_arrays sent = {{flow->depth}, 1, layers};
+    block_arrays sent = {{flow->depth}, 1, .planes_each = layers};
     float *depth = s->flow, *winds[AXES] = {NULL, NULL};
     for (int axis = 0; axis < AXES; axis++)
         if (sweeps_axis(flow->order, axis)) {
@@ -155,15 +145,17 @@ static size_t batch_planes(const hadvppm_mpi_solver *s, int32_t species_left) {
 static hadvppm_status step_batches(hadvppm_mpi_solver *s, float *conc, int32_t species) {
     const size_t batch_cells = (size_t)s->batch_species * s->nz * area(s->place.own);
     hadvppm_status status = HADVPPM_OK;
-    send_halos(s, &s->exchanges[0], (block_arrays){{conc}, 1, batch_planes(s, species)});
+    send_halos(s, &s->exchanges[0],
+               (block_arrays){{conc}, 1, .planes_each = batch_planes(s, species)});
     for (int32_t turn = 0, left = species; left > 0; turn++, left -= s->batch_species) {
         float *block = conc + (size_t)turn * batch_cells;
         const size_t planes = batch_planes(s, left);
         exchange *next = left > s->batch_species ? &s->exchanges[(turn + 1) % 2] : NULL;
         if (next)
-            send_halos(
-                s, next,
-                (block_arrays){{block + batch_cells}, 1, batch_planes(s, left - s->batch_species)});
+            send_halos(s, next,
+                       (block_arrays){{block + batch_cells},
+                                      1,
+                                      .planes_each = batch_planes(s, left - s->batch_species)});
         pad(s, &s->exchanges[turn % 2], s->batch);
         if (next)
             hadvppm_mpi_make_progress(next, &s->ranks, &s->place);
@@ -189,13 +181,9 @@ static hadvppm_status step_in_place(hadvppm_mpi_solver *s, float *conc, int32_t 
     return agree(s, step_locally(s, conc, species, s->mass));
 }
 
-/* MPI_Allreduce need not give every rank the same bits. */
 static hadvppm_status total_mass(hadvppm_mpi_solver *s, int32_t species, double *boundary_mass) {
     const int count = species * MASSES_PER_SPECIES;
-    const bool root = s->ranks.rank == 0;
-    note_mpi(&s->ranks, MPI_Reduce(root ? MPI_IN_PLACE : s->mass, root ? s->mass : NULL, count,
-                                   MPI_DOUBLE, MPI_SUM, 0, s->ranks.comm));
-    note_mpi(&s->ranks, MPI_Bcast(s->mass, count, MPI_DOUBLE, 0, s->ranks.comm));
+    hadvppm_mpi_sum(&s->ranks, s->mass, count);
     if (boundary_mass)
         memcpy(boundary_mass, s->mass, (size_t)count * sizeof *boundary_mass);
     return agree(s, HADVPPM_OK);
@@ -204,14 +192,9 @@ static hadvppm_status total_mass(hadvppm_mpi_solver *s, int32_t species, double 
 hadvppm_status hadvppm_mpi_step_for_fortran(hadvppm_mpi_solver *solver, const hadvppm_flow *flow,
                                             float *conc, int32_t species, double *boundary_mass,
                                             const char *fault) {
-    if (!solver)
-        return BAD_ARGUMENT("%s", *fault ? fault : "solver is a null pointer");
-    if (!hadvppm_mpi_is_running())
-        return BAD_ARGUMENT("MPI has ended; step before MPI_Finalize");
-    solver->timings = (hadvppm_mpi_timings){0};
-    solver->last_lap = MPI_Wtime();
+    RETURN_ON_FAILURE(begin_call(solver, fault));
     hadvppm_flow checked = {0};
-    RETURN_ON_FAILURE(check_arguments(solver, &checked, flow, conc, species, fault));
+    RETURN_ON_FAILURE(check_arguments(solver, &checked, flow, conc, species, boundary_mass, fault));
     RETURN_ON_FAILURE(prepare(solver, &checked));
     if (species == 0)
         return HADVPPM_OK;

@@ -1,5 +1,6 @@
 #include "team.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -86,6 +87,14 @@ hadvppm_status hadvppm_mpi_agree_on(team *ranks, hadvppm_status own, const setti
 
 hadvppm_status hadvppm_mpi_agree(team *ranks, hadvppm_status own) {
     return hadvppm_mpi_agree_on(ranks, own, NULL, 0);
+}
+
+/* MPI_Allreduce need not give every rank the same bits. */
+void hadvppm_mpi_sum(team *ranks, double *values, int count) {
+    const bool root = ranks->rank == 0;
+    note_mpi(ranks, MPI_Reduce(root ? MPI_IN_PLACE : values, root ? values : NULL, count,
+                               MPI_DOUBLE, MPI_SUM, 0, ranks->comm));
+    note_mpi(ranks, MPI_Bcast(values, count, MPI_DOUBLE, 0, ranks->comm));
 }
 
 int32_t hadvppm_mpi_bits(float value) {

@@ -34,11 +34,14 @@ typedef struct {
     int64_t value;
 } setting;
 
-enum { MOST_SETTINGS = 9 };
+enum { MOST_SETTINGS = 10 };
 
 /* As hadvppm_mpi_agree, and then refuses if ranks differ in any of the settings. */
 hadvppm_status hadvppm_mpi_agree_on(team *ranks, hadvppm_status own, const setting *settings,
                                     size_t count);
+
+/* Gives every rank the same sums. */
+void hadvppm_mpi_sum(team *ranks, double *values, int count);
 
 /* Floats are compared by their bits, so that a NaN sets off no trap. */
 int32_t hadvppm_mpi_bits(float value);

@@ -2,22 +2,11 @@
 #include "ranks.h"
 
 #include <dirent.h>
-#include <stdio.h>
 #ifdef WITH_FAKE_GPU
 #include "fake_gpu.h"
 #endif
 
 enum { CULPRIT = 2, SPECIES = 5 };
-
-static void check_all_refuse(hadvppm_status got, hadvppm_status expected, const char *words) {
-    const char *message = hadvppm_mpi_last_error();
-    note_case("expected \"%s\" in \"%s\"", words, message);
-    CHECK(got == expected && strstr(message, words));
-    char first[1000] = "";
-    CHECK(snprintf(first, sizeof first, "%.999s", message) > 0);
-    MPI_Bcast(first, sizeof first, MPI_CHAR, 0, MPI_COMM_WORLD);
-    CHECK(strcmp(first, message) == 0);
-}
 
 TEST(init_before_mpi_has_started_is_refused) {
     hadvppm_mpi_solver *solver;
@@ -36,20 +25,20 @@ static size_t count_threads(void) {
 }
 
 TEST(a_rank_starts_no_threads_unasked) {
-    share s = make_share(1, 0);
+    subdomain s = make_subdomain(1, 0);
     unsetenv("OMP_NUM_THREADS");
     s.options.backend = "cpu";
     const size_t before = count_threads();
-    hadvppm_mpi_solver *solver = open_share(&s);
+    hadvppm_mpi_solver *solver = open_subdomain(&s);
     CHECK_OK(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL));
     CHECK(count_threads() == before);
     hadvppm_mpi_finalize(solver);
-    free_share(&s);
+    free_subdomain(&s);
 }
 
 #define INIT_REFUSED(change, status, words)                                                        \
     do {                                                                                           \
-        share bad = s;                                                                             \
+        subdomain bad = s;                                                                         \
         if (rank == CULPRIT)                                                                       \
             (change);                                                                              \
         hadvppm_mpi_solver *solver;                                                                \
@@ -59,7 +48,7 @@ TEST(a_rank_starts_no_threads_unasked) {
     } while (0)
 
 TEST(one_ranks_bad_block_is_refused_by_all) {
-    share s = make_share(2, 0);
+    subdomain s = make_subdomain(2, 0);
     static const float OTHER_DX[20] = {[0 ... 19] = 1};
     const hadvppm_status bad_argument = HADVPPM_BAD_ARGUMENT;
     INIT_REFUSED(bad.block.size = 8, bad_argument, "rank 2: hadvppm_mpi_block has size 8");
@@ -74,6 +63,8 @@ TEST(one_ranks_bad_block_is_refused_by_all) {
     INIT_REFUSED(bad.block.periodic[0] = 1, bad_argument, "periodic in x must be the same");
     INIT_REFUSED(bad.block.periodic[1] = 1, bad_argument, "periodic in y must be the same");
     INIT_REFUSED(bad.block.periodic[1] = -1, bad_argument, "rank 2: periodic[1] is -1");
+    s.options.mass_map_power = s.options.flags = 0;
+    INIT_REFUSED(bad.options.flags = HADVPPM_CAMX_RULES, bad_argument, "rules must be the same");
     INIT_REFUSED(bad.block.dy = NAN, bad_argument, "dy must be the same");
     INIT_REFUSED(bad.block.dx = OTHER_DX, bad_argument, "dx at row");
     INIT_REFUSED(bad.options.backend = "mmx", bad_argument, "rank 2: ");
@@ -82,12 +73,12 @@ TEST(one_ranks_bad_block_is_refused_by_all) {
     INIT_REFUSED(bad.block.dx = OTHER_DX, bad_argument, "dx at row");
     s.block.domain_nx++;
     INIT_REFUSED((void)0, bad_argument, "cover only");
-    free_share(&s);
+    free_subdomain(&s);
 }
 
 #define STEP_REFUSED(change, status, words)                                                        \
     do {                                                                                           \
-        share bad = s;                                                                             \
+        subdomain bad = s;                                                                         \
         int32_t species = SPECIES;                                                                 \
         if (rank == CULPRIT)                                                                       \
             (change);                                                                              \
@@ -98,12 +89,13 @@ TEST(one_ranks_bad_block_is_refused_by_all) {
     } while (0)
 
 TEST(one_ranks_bad_step_changes_nothing_and_leaves_the_solver_usable) {
-    share s = make_share(2, 2);
-    hadvppm_mpi_solver *solver = open_share(&s);
+    subdomain s = make_subdomain(2, 2);
+    hadvppm_mpi_solver *solver = open_subdomain(&s);
     float *spoilt = copy_of(s.u, s.cells / SPECIES);
     spoilt[3 * s.block.nx + 2] = NAN;
     static const int32_t MORE[] = {2, 2};
     STEP_REFUSED(bad.conc = NULL, HADVPPM_BAD_ARGUMENT, "rank 2: conc is a null pointer");
+    STEP_REFUSED(bad.flow.v = bad.conc + 1, HADVPPM_BAD_ARGUMENT, "rank 2: conc overlaps v");
     STEP_REFUSED(bad.flow.size = 0, HADVPPM_BAD_ARGUMENT, "size");
     STEP_REFUSED(species = 4, HADVPPM_BAD_ARGUMENT, "species must be the same");
     STEP_REFUSED(bad.flow.dt = 1, HADVPPM_BAD_ARGUMENT, "dt must be the same");
@@ -123,27 +115,47 @@ TEST(one_ranks_bad_step_changes_nothing_and_leaves_the_solver_usable) {
     check_block_is(&s, s.whole.result);
     hadvppm_mpi_finalize(solver);
     free(spoilt);
-    free_share(&s);
+    free_subdomain(&s);
 }
 
 #ifdef WITH_FAKE_GPU
 TEST(a_card_that_pins_nothing_still_steps) {
-    share s = make_share(1, 1);
+    subdomain s = make_subdomain(1, 1);
     s.options.backend = "cuda";
     setenv("FAKE_GPU_PINS", "0", 1);
-    hadvppm_mpi_solver *solver = open_share(&s);
+    hadvppm_mpi_solver *solver = open_subdomain(&s);
     unsetenv("FAKE_GPU_PINS");
     CHECK(fake_gpu.registrations == 0);
     CHECK_OK(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL));
     check_block_is(&s, s.whole.result);
     hadvppm_mpi_finalize(solver);
-    free_share(&s);
+    free_subdomain(&s);
+}
+
+TEST(one_ranks_device_array_is_refused_by_name) {
+    subdomain s = make_subdomain(1, 1);
+    s.options.backend = "cuda";
+    hadvppm_mpi_solver *solver = open_subdomain(&s);
+    hadvppm_solver *owner = open_with(&s.whole.step, s.options);
+    void *memory;
+    CHECK_OK(hadvppm_device_alloc(owner, s.cells * sizeof(float), &memory));
+    STEP_REFUSED(bad.conc = memory, HADVPPM_BAD_ARGUMENT, "rank 2: conc is in device memory");
+    STEP_REFUSED(bad.flow.v = memory, HADVPPM_BAD_ARGUMENT, "rank 2: v is in device memory");
+    const hadvppm_weather weather = {sizeof weather, s.u, s.v, s.depth,
+                                     rank == CULPRIT ? memory : s.depth};
+    const hadvppm_transport_step step = {sizeof step, .dt = 1, .start = &weather};
+    check_all_refuse(hadvppm_mpi_transport(solver, &step, s.conc, SPECIES, NULL),
+                     HADVPPM_BAD_ARGUMENT, "rank 2: start->density is in device memory");
+    CHECK_OK(hadvppm_device_free(owner, memory));
+    hadvppm_finalize(owner);
+    hadvppm_mpi_finalize(solver);
+    free_subdomain(&s);
 }
 
 TEST(a_full_card_changes_nothing_and_a_late_device_error_reaches_every_rank) {
-    share s = make_share(1, 1);
+    subdomain s = make_subdomain(1, 1);
     s.options.backend = rank == CULPRIT ? "cuda" : "cpu";
-    hadvppm_mpi_solver *solver = open_share(&s);
+    hadvppm_mpi_solver *solver = open_subdomain(&s);
     CHECK_OK(hadvppm_mpi_step(solver, &s.flow, NULL, 0, NULL));
     STEP_REFUSED(fake_gpu.device_limit = fake_gpu.device_bytes + 1, HADVPPM_NO_MEMORY, "rank 2");
     fake_gpu.device_limit = 0;
@@ -153,6 +165,6 @@ TEST(a_full_card_changes_nothing_and_a_late_device_error_reaches_every_rank) {
     check_all_refuse(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL), HADVPPM_DEVICE_ERROR,
                      "rank 2: cuda could not");
     hadvppm_mpi_finalize(solver);
-    free_share(&s);
+    free_subdomain(&s);
 }
 #endif

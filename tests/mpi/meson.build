@@ -20,7 +20,7 @@ if have_fake_gpu
   fake_gpu_link = {'c_args': '-DWITH_FAKE_GPU', 'link_with': fake_gpu_runtime, 'include_directories': fake_gpu_include}
 endif
 
-mpi_results = executable('results', 'results.c', dependencies: [test_support, hadvppm_mpi])
+mpi_results = executable('results', 'results.c', 'transport.c', dependencies: [weather_support, hadvppm_mpi])
 foreach backend, settings : mixed
   foreach ranks : ['1', '2', '3', '4', '6', '9']
     test(

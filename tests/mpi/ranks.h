@@ -6,6 +6,7 @@
 
 #include <hadvppm_mpi.h>
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,13 +15,14 @@ static int rank, ranks;
 static void end_mpi(void) { MPI_Finalize(); }
 
 static inline void start_mpi(void) {
-    if (ranks)
-        return;
-    int support;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &support);
+    int started, support;
+    MPI_Initialized(&started);
+    if (!started) {
+        MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &support);
+        CHECK(atexit(end_mpi) == 0);
+    }
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    CHECK(atexit(end_mpi) == 0);
 }
 
 typedef struct {
@@ -30,7 +32,7 @@ typedef struct {
     hadvppm_options options;
     float *map_scale, *u, *v, *depth, *conc;
     size_t cells; /* of conc */
-} share;
+} subdomain;
 
 static inline float *cut_block(const hadvppm_mpi_block *block, const float *whole, size_t planes) {
     const size_t nx = (size_t)block->nx, ny = (size_t)block->ny;
@@ -72,18 +74,32 @@ static inline void make_periodic(test_case *c, int periodic_axes) {
     solve_case(c);
 }
 
-/* Ranks take their blocks in reverse order, and the back ends in turn. periodic_axes has a
- * bit for x and one for y. */
-static inline share make_periodic_share(int32_t substeps, int variant, int periodic_axes) {
+/* Ranks take their blocks in reverse order. */
+static inline hadvppm_mpi_block uneven_block(int32_t substeps, int variant, int32_t nz) {
     start_mpi();
     const int narrow = ranks % 3 == 0 ? 3 : ranks % 2 == 0 ? 2 : 1;
     const int across = variant % 2 ? narrow : ranks / narrow, place = ranks - 1 - rank;
-    const int32_t halo = 3 * substeps + 1, nz = 2, species = 5;
-    share s = {.block = {.size = sizeof s.block, .nz = nz, .max_substeps = substeps}};
-    hadvppm_mpi_block *b = &s.block;
+    const int32_t halo = 3 * substeps + 1;
+    hadvppm_mpi_block block = {.size = sizeof block, .nz = nz, .max_substeps = substeps},
+                      *b = &block;
     b->domain_nx = split_unevenly(across, place % across, halo, variant / 2, &b->origin[0], &b->nx);
     b->domain_ny =
         split_unevenly(ranks / across, place / across, halo, variant / 2, &b->origin[1], &b->ny);
+    b->batch_species = variant % 3;
+    return block;
+}
+
+/* Ranks take the back ends in turn. */
+static inline const char *backend_for(int variant) {
+    const char *const backends[] = {tested_backend, "scalar", "cpu"};
+    return backends[(rank + variant) % 3];
+}
+
+/* periodic_axes has a bit for x and one for y. */
+static inline subdomain make_periodic_subdomain(int32_t substeps, int variant, int periodic_axes) {
+    const int32_t nz = 2, species = 5;
+    subdomain s = {.block = uneven_block(substeps, variant, nz)};
+    hadvppm_mpi_block *b = &s.block;
     s.whole = make_case((recipe){b->domain_nx, b->domain_ny, nz, species, .most_substeps = substeps,
                                  .mass_map_power = variant % 3, .seed = (uint64_t)variant});
     if (periodic_axes)
@@ -91,7 +107,6 @@ static inline share make_periodic_share(int32_t substeps, int variant, int perio
     else
         spoil_unread_values(&s.whole, NAN);
     memcpy(b->periodic, s.whole.step.periodic, sizeof b->periodic);
-    b->batch_species = variant % 3;
     b->dy = s.whole.step.dy;
     b->dx = s.whole.dx + b->origin[1];
     b->map_scale = s.map_scale = cut_block(b, s.whole.map_scale, 1);
@@ -101,32 +116,42 @@ static inline share make_periodic_share(int32_t substeps, int variant, int perio
     s.flow.depth = s.depth = cut_block(b, s.whole.depth, nz);
     s.conc = cut_block(b, s.whole.conc, (size_t)nz * species);
     s.cells = (size_t)b->nx * b->ny * nz * species;
-    const char *const backends[] = {tested_backend, "scalar", "cpu"};
-    s.options = options_of(&s.whole.step, backends[(rank + variant) % 3], 0);
+    s.options = options_of(&s.whole.step, backend_for(variant), 0);
     return s;
 }
 
-static inline share make_share(int32_t substeps, int variant) {
-    return make_periodic_share(substeps, variant, 0);
+static inline subdomain make_subdomain(int32_t substeps, int variant) {
+    return make_periodic_subdomain(substeps, variant, 0);
 }
 
-static inline void free_share(share *s) {
+static inline void free_subdomain(subdomain *s) {
     float *arrays[] = {s->map_scale, s->u, s->v, s->depth, s->conc};
     for (size_t n = 0; n < COUNT(arrays); n++)
         free(arrays[n]);
     free_case(&s->whole);
 }
 
-static inline hadvppm_mpi_solver *open_share(const share *s) {
+static inline hadvppm_mpi_solver *open_subdomain(const subdomain *s) {
     hadvppm_mpi_solver *solver;
     CHECK_OK(hadvppm_mpi_init(&solver, MPI_COMM_WORLD, &s->block, &s->options));
     return solver;
 }
 
-static inline void check_block_is(const share *s, const float *whole) {
+static inline void check_block_is(const subdomain *s, const float *whole) {
     float *expected = cut_block(&s->block, whole, (size_t)s->block.nz * s->whole.step.species);
     CHECK(count_differences(s->conc, expected, s->cells) == 0);
     free(expected);
+}
+
+static inline void check_all_refuse(hadvppm_status got, hadvppm_status expected,
+                                    const char *words) {
+    const char *message = hadvppm_mpi_last_error();
+    note_case("expected \"%s\" in \"%s\"", words, message);
+    CHECK(got == expected && strstr(message, words));
+    char first[1000] = "";
+    CHECK(snprintf(first, sizeof first, "%.999s", message) > 0);
+    MPI_Bcast(first, sizeof first, MPI_CHAR, 0, MPI_COMM_WORLD);
+    CHECK(strcmp(first, message) == 0);
 }
 
 #endif

@@ -2,8 +2,8 @@
 
 enum { STEPS = 20, SPECIES = 5 };
 
-static void check_steps(share *s, int steps) {
-    hadvppm_mpi_solver *solver = open_share(s);
+static void check_steps(subdomain *s, int steps) {
+    hadvppm_mpi_solver *solver = open_subdomain(s);
     hadvppm_solver *single = open_with(&s->whole.step, options_of(&s->whole.step, "scalar", 1));
     hadvppm_flow whole_flow = flow_of(&s->whole.step);
     whole_flow.dt = s->flow.dt;
@@ -32,10 +32,10 @@ TEST(uneven_blocks_on_mixed_back_ends_equal_one_solver) {
             if (on_fake_gpu() && variant != substeps)
                 continue;
             note_case("%d sub-steps, variant %d", substeps, variant);
-            share s = make_share(substeps, variant);
+            subdomain s = make_subdomain(substeps, variant);
             s.flow.dt /= 2; /* random winds pile up mass, which must not overflow in 20 steps */
             check_steps(&s, STEPS);
-            free_share(&s);
+            free_subdomain(&s);
         }
 }
 
@@ -45,44 +45,56 @@ TEST(every_order_equals_one_solver_with_or_without_periodic_sides) {
             for (int turn = 0; turn < (ranks > 4 || on_fake_gpu() ? 1 : 2); turn++) {
                 const int variant = (order + periodic_axes + turn) % 6;
                 note_case("order %d, periodic axes %d, variant %d", order, periodic_axes, variant);
-                share s = make_periodic_share(1 + (order + variant) % 3, variant, periodic_axes);
+                subdomain s =
+                    make_periodic_subdomain(1 + (order + variant) % 3, variant, periodic_axes);
                 s.flow.order = order;
                 if (order == HADVPPM_ORDER_Y)
                     s.flow.u = NULL;
                 if (order == HADVPPM_ORDER_X)
                     s.flow.v = NULL;
                 check_steps(&s, 2);
-                free_share(&s);
+                free_subdomain(&s);
             }
 }
 
 TEST(the_structs_of_version_0_1_have_no_order_and_no_periodic_sides) {
-    share s = make_share(2, 1);
+    subdomain s = make_subdomain(2, 1);
     s.block.size = offsetof(hadvppm_mpi_block, periodic);
     s.block.periodic[0] = 1;
     s.flow.size = offsetof(hadvppm_flow, order);
     s.flow.order = HADVPPM_ORDER_Y;
-    hadvppm_mpi_solver *solver = open_share(&s);
+    hadvppm_mpi_solver *solver = open_subdomain(&s);
     CHECK_OK(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL));
     check_block_is(&s, s.whole.result);
     hadvppm_mpi_finalize(solver);
-    free_share(&s);
+    free_subdomain(&s);
 }
 
-TEST(automatic_substeps_follow_the_fastest_wind_of_any_rank) {
-    share s = make_share(3, 0);
-    s.flow.substeps = NULL;
-    s.flow.dt /= 8;
-    s.whole.u[s.block.domain_nx + 1] = 1.2f * s.block.dy / s.flow.dt;
-    free(s.u);
-    s.flow.u = s.u = cut_block(&s.block, s.whole.u, 2);
-    check_steps(&s, STEPS);
-    free_share(&s);
+/* One rank alone has the fastest wind, or the thinnest cell, which raises the count by default. */
+TEST(automatic_substeps_and_their_default_order_equal_one_solvers) {
+    for (int variant = 0; variant < 4; variant++) {
+        note_case("variant %d", variant);
+        subdomain s = make_periodic_subdomain(3, 0, variant == 3 ? 3 : 0);
+        const size_t cell = (size_t)s.block.domain_nx + 1, cells = field_cells(&s.whole.step);
+        s.whole.step.camx_rules = variant == 0;
+        s.options = options_of(&s.whole.step, backend_for(variant), 0);
+        s.flow.substeps = NULL;
+        s.flow.order = HADVPPM_ORDER_DEFAULT;
+        s.flow.dt /= 8;
+        for (size_t n = 0; n < cells; n++)
+            s.whole.depth[n] = n == cell && variant >= 2 ? 40 : 100;
+        s.whole.u[cell] = (variant >= 2 ? 0.3f : 0.7f) * s.block.dy / s.flow.dt;
+        free(s.u), free(s.depth);
+        s.flow.u = s.u = cut_block(&s.block, s.whole.u, 2);
+        s.flow.depth = s.depth = cut_block(&s.block, s.whole.depth, 2);
+        check_steps(&s, 3);
+        free_subdomain(&s);
+    }
 }
 
 TEST(each_array_is_exchanged_once_and_the_hosts_messages_are_left_alone) {
-    share s = make_share(1, 2);
-    hadvppm_mpi_solver *solver = open_share(&s);
+    subdomain s = make_subdomain(1, 2);
+    hadvppm_mpi_solver *solver = open_subdomain(&s);
     MPI_Request pending;
     int received = -1;
     MPI_Irecv(&received, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &pending);
@@ -104,12 +116,12 @@ TEST(each_array_is_exchanged_once_and_the_hosts_messages_are_left_alone) {
     CHECK(t.messages_sent == ((1 + x_sides) * (1 + y_sides) - 1) * (1 + 3)); /* 3 batches */
     CHECK(t.computation > 0 && (t.packing > 0) == (ranks > 1) && t.waiting > 0);
     hadvppm_mpi_finalize(solver);
-    free_share(&s);
+    free_subdomain(&s);
 }
 
 TEST(timings_fill_an_older_or_a_newer_struct) {
-    share s = make_share(1, 0);
-    hadvppm_mpi_solver *solver = open_share(&s);
+    subdomain s = make_subdomain(1, 0);
+    hadvppm_mpi_solver *solver = open_subdomain(&s);
     CHECK_OK(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL));
     hadvppm_mpi_timings t[2] = {
         {.size = offsetof(hadvppm_mpi_timings, bytes_sent), .bytes_sent = 7}, {.size = 7}};
@@ -122,33 +134,37 @@ TEST(timings_fill_an_older_or_a_newer_struct) {
     t->size = 0;
     CHECK(hadvppm_mpi_last_timings(solver, t) == HADVPPM_BAD_ARGUMENT);
     hadvppm_mpi_finalize(solver);
-    free_share(&s);
+    free_subdomain(&s);
 }
 
 TEST(max_substeps_is_a_limit_at_any_rank_count) {
-    share s = make_share(1, 0);
-    hadvppm_mpi_solver *solver = open_share(&s);
+    subdomain s = make_subdomain(1, 0);
+    hadvppm_mpi_solver *solver = open_subdomain(&s);
     s.flow.substeps = (const int32_t[]){1, 2};
     CHECK(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL) == HADVPPM_BAD_FLOW);
     check_block_is(&s, s.whole.conc);
     hadvppm_mpi_finalize(solver);
-    free_share(&s);
+    free_subdomain(&s);
 }
 
-TEST(a_rank_takes_its_gpu_by_its_place_in_the_communicator) {
-    share s = make_share(1, 0);
-    s.options.backend = tested_backend;
-    MPI_Comm reversed;
-    MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, &reversed);
-    hadvppm_mpi_solver *solver;
-    CHECK_OK(hadvppm_mpi_init(&solver, reversed, &s.block, &s.options));
-    MPI_Comm_free(&reversed);
-    CHECK_OK(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL));
-    check_block_is(&s, s.whole.result);
-    const char *expected = (ranks - 1 - rank) % 2 ? "cuda:1" : "cuda:0";
-    CHECK(!on_fake_gpu() || strcmp(hadvppm_mpi_backend(solver), expected) == 0);
-    hadvppm_mpi_finalize(solver);
-    free_share(&s);
+TEST(a_rank_takes_its_gpu_by_the_launchers_count_or_else_by_its_place_in_the_communicator) {
+    for (int launcher_counts = 0; launcher_counts < 2; launcher_counts++) {
+        subdomain s = make_subdomain(1, 0);
+        s.options.backend = tested_backend;
+        setenv("OMPI_COMM_WORLD_LOCAL_RANK", launcher_counts && rank % 2 == 0 ? "1" : "0", 1);
+        MPI_Comm reversed;
+        MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, &reversed);
+        hadvppm_mpi_solver *solver;
+        CHECK_OK(hadvppm_mpi_init(&solver, reversed, &s.block, &s.options));
+        MPI_Comm_free(&reversed);
+        CHECK_OK(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL));
+        check_block_is(&s, s.whole.result);
+        const char *expected =
+            (launcher_counts ? rank + 1 : ranks - 1 - rank) % 2 ? "cuda:1" : "cuda:0";
+        CHECK(!on_fake_gpu() || strcmp(hadvppm_mpi_backend(solver), expected) == 0);
+        hadvppm_mpi_finalize(solver);
+        free_subdomain(&s);
+    }
 }
 
 TEST(the_proposed_split_is_even_and_is_accepted) {

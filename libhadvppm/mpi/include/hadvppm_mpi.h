@@ -1,8 +1,8 @@
 /* hadvppm over MPI: one domain on many ranks, with the same bits at any rank count.
  *
- * Init, step and finalize are collective. If any rank refuses, all return the same status and that
- * rank's message, and no rank's conc has changed. Only the thread that makes a call uses MPI, so
- * MPI_THREAD_FUNNELED is enough when that is the main thread. */
+ * Init, step, transport and finalize are collective. If any rank refuses, all return the same
+ * status and that rank's message, and no rank's conc has changed. Only the thread that makes a call
+ * uses MPI, so MPI_THREAD_FUNNELED is enough when that is the main thread. */
 #ifndef HADVPPM_MPI_H
 #define HADVPPM_MPI_H
 
@@ -46,6 +46,14 @@ HADVPPM_API hadvppm_status hadvppm_mpi_step(hadvppm_mpi_solver *solver, const ha
                                             float *conc /* [species][nz][ny][nx], in place */,
                                             int32_t species, double *boundary_mass);
 
+/* hadvppm_transport, with the block's arrays. It exchanges halos in every sub-step, so max_substeps
+ * does not limit it, and 1 is the cheapest. dt, species, concentrations and which of the optional
+ * arrays are given must be the same on every rank. The budget is the whole domain's. */
+HADVPPM_API hadvppm_status hadvppm_mpi_transport(hadvppm_mpi_solver *solver,
+                                                 const hadvppm_transport_step *step, float *field,
+                                                 int32_t species,
+                                                 hadvppm_budget *budget /* may be NULL */);
+
 HADVPPM_API void hadvppm_mpi_finalize(hadvppm_mpi_solver *solver /* may be NULL */);
 
 HADVPPM_API const char *hadvppm_mpi_last_error(void); /* this thread's latest failure */
@@ -64,7 +72,7 @@ typedef struct {
     uint64_t bytes_uploaded, bytes_downloaded;
 } hadvppm_mpi_timings;
 
-/* Of this rank's last step. Set timings->size first. */
+/* Of this rank's last step or transport. Set timings->size first. */
 HADVPPM_API hadvppm_status hadvppm_mpi_last_timings(const hadvppm_mpi_solver *solver,
                                                     hadvppm_mpi_timings *timings);
 
@@ -77,6 +85,11 @@ HADVPPM_API hadvppm_status hadvppm_mpi_step_for_fortran(hadvppm_mpi_solver *solv
                                                         const hadvppm_flow *flow, float *conc,
                                                         int32_t species, double *boundary_mass,
                                                         const char *fault);
+HADVPPM_API hadvppm_status hadvppm_mpi_transport_for_fortran(hadvppm_mpi_solver *solver,
+                                                             const hadvppm_transport_step *step,
+                                                             float *field, int32_t species,
+                                                             hadvppm_budget *budget,
+                                                             const char *fault);
 
 #ifdef __cplusplus
 }
