@@ -23,6 +23,16 @@ if have_fortran_mpi
     env: under_mpi,
     suite: 'examples',
   )
+  weather_model = executable('weather_model', 'weather_model.f90', dependencies: needs, kwargs: in_fortran)
+  foreach ranks : ['1', '3']
+    test(
+      'Fortran weather model on @0@ ranks'.format(ranks),
+      mpiexec,
+      args: ['-n', ranks, weather_model],
+      env: under_mpi,
+      suite: 'examples',
+    )
+  endforeach
 endif
 
 # Without offloading, gfortran passes host addresses, which the fake GPU then takes as managed memory.

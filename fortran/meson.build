@@ -1,8 +1,8 @@
 # Users compile one file for each module. It is made of these parts, each of which uses only those
 # before it.
 parts = {
-  'hadvppm_mod': ['raw', 'views', 'arguments', 'solvers', 'step_arguments', 'horizontal', 'columns', 'public'],
-  'hadvppm_mpi_mod': ['raw', 'public'],
+  'hadvppm_mod': ['raw', 'views', 'arguments', 'solvers', 'step_arguments', 'horizontal', 'columns', 'whole_step', 'public'],
+  'hadvppm_mpi_mod': ['raw', 'solvers', 'public'],
 }
 part_sources = {}
 whole_sources = {}
@@ -29,8 +29,10 @@ if not have_fortran
 endif
 
 installed_library = {
-  'version': meson.project_version(),
-  'soversion': '1',
+  # Compiled Fortran has no stable interface, so each release gets files of its own, and programs
+  # that were linked with an earlier one go on loading that.
+  'version': '2.0.0',
+  'soversion': '2',
   'link_language': 'fortran',
   'install': true,
   'install_rpath': '$ORIGIN',
@@ -57,7 +59,7 @@ foreach name : parts['hadvppm_mod']
 endforeach
 pkgconfig.generate(
   name: 'hadvppm-fortran',
-  description: 'The Fortran module hadvppm_mod',
+  description: 'hadvppm\'s transport from Fortran: the module hadvppm_mod',
   libraries: ['-L${libdir}', '-lhadvppm_fortran'],
   requires: 'hadvppm',
   subdirs: 'hadvppm',
@@ -74,7 +76,9 @@ if have_mpi_module
     kwargs: installed_library,
   )
   hadvppm_mpi_fortran = declare_dependency(link_with: libhadvppm_mpi_fortran, dependencies: needs)
-  fortran_modules += {'hadvppm_mpi_raw.mod': libhadvppm_mpi_fortran, 'hadvppm_mpi_mod.mod': libhadvppm_mpi_fortran}
+  foreach name : ['raw', 'solvers', 'mod']
+    fortran_modules += {'hadvppm_mpi_@0@.mod'.format(name): libhadvppm_mpi_fortran}
+  endforeach
   pkgconfig.generate(
     name: 'hadvppm-mpi-fortran',
     description: 'The Fortran module hadvppm_mpi_mod; compile with mpifort',

@@ -22,6 +22,8 @@ typedef struct {
 } value_rule;
 
 #define DEPTH_RULE ((value_rule){1e-9f, 1e9f, LENGTH_RULE})
+#define DIFFUSIVITY_RULE ((value_rule){0, 1e9f, "from 0 to 1e9 m2/s (is it a fill value?)"})
+#define VELOCITY_RULE ((value_rule){0, 90, "from 0 to 90 m/s (is it a fill value?)"})
 
 /* Each plane of such an array must keep the rule in the columns that have the role. */
 typedef struct {

@@ -10,8 +10,6 @@ static const value_rule PRESSURE = {
     1e-9f, 2e5f, "above 0, and up to 2000 hPa or 200000 Pa (is it a fill value?)"};
 static const value_rule TEMPERATURE = {
     100, 500, "in kelvin, from 100 to 500 (is it in Celsius, or a fill value?)"};
-static const value_rule DIFFUSIVITY = {0, 1e9f, "from 0 to 1e9 m2/s (is it a fill value?)"};
-static const value_rule VELOCITY = {0, 90, "from 0 to 90 m/s (is it a fill value?)"};
 static const value_rule CAMX_AIR = {1e-9f, 1e9f, LENGTH_RULE};
 static const value_rule CAMX_VELOCITY = {0, 1e3f, "from 0 to 1000 m/s (is it a fill value?)"};
 
@@ -81,11 +79,11 @@ static hadvppm_status check_band(const row_band *band) {
         {"pressure", in->mixing.pressure, layers, "layer", AIR_READ, camx ? CAMX_AIR : PRESSURE},
         {"temperature", in->mixing.temperature, layers, "layer", AIR_READ,
          camx ? CAMX_AIR : TEMPERATURE},
-        {"kx", in->mixing.kx, layers, "layer", EAST_FACE_READ, DIFFUSIVITY},
-        {"ky", in->mixing.ky, layers, "layer", NORTH_FACE_READ, DIFFUSIVITY},
-        {"kz", in->mixing.kz, layers - 1, "layer", CHANGED, DIFFUSIVITY},
+        {"kx", in->mixing.kx, layers, "layer", EAST_FACE_READ, DIFFUSIVITY_RULE},
+        {"ky", in->mixing.ky, layers, "layer", NORTH_FACE_READ, DIFFUSIVITY_RULE},
+        {"kz", in->mixing.kz, layers - 1, "layer", CHANGED, DIFFUSIVITY_RULE},
         {"deposition velocity", in->deposition.velocity, depositing, "species", CHANGED,
-         camx ? CAMX_VELOCITY : VELOCITY},
+         camx ? CAMX_VELOCITY : VELOCITY_RULE},
     };
     RETURN_ON_FAILURE(hadvppm_check_planes(band, inputs, sizeof inputs / sizeof *inputs));
     if (!camx)

@@ -8,14 +8,15 @@ module hadvppm_arguments
   use, intrinsic :: iso_fortran_env, only: error_unit
   use hadvppm_raw, only: as_bytes, c_last_error, c_options, from_c, hadvppm_bad_argument, &
     hadvppm_no_memory, hadvppm_ok
-  use hadvppm_views, only: array_view, bytes_of, copy_values, first_value, is_packed, view_of
+  use hadvppm_views, only: array_view, bytes_of, copy_values, first_value, is_given, is_packed, &
+    view_1d, without_first
   implicit none
   private
   public :: c_call, copy_sections, copy_everything, copy_nothing, begin_call, ready, end_call, &
-    free_copies, refuse, require, require_shape, new_words, pass_input, pass_result, &
-    pass_integers, pass_widths, pass_periodic, pass_options, to_int32
+    free_copies, refuse, require, require_shape, new_words, pass_input, pass_result, pass_faces, &
+    pass_species, pass_integers, pass_widths, pass_periodic, pass_options, to_int32
 
-  integer, parameter :: copy_sections = 1, copy_everything = 2, copy_nothing = 3, most_copies = 16
+  integer, parameter :: copy_sections = 1, copy_everything = 2, copy_nothing = 3, most_copies = 20
 
   type :: array_copy
     integer(c_int32_t), pointer :: words(:) => null()
@@ -26,8 +27,8 @@ module hadvppm_arguments
   type :: c_call
     integer(c_int) :: status = hadvppm_ok
     character(200) :: fault = "" ! the first that the checks met; blank if the failure is C's
-    type(c_ptr) :: solver = c_null_ptr
-    integer :: cells(3) = 0, copying = copy_sections, copies_made = 0
+    type(c_ptr) :: solver = c_null_ptr, fields = c_null_ptr
+    integer :: cells(3) = 0, species = 0, copying = copy_sections, copies_made = 0
     type(array_copy) :: copies(most_copies)
   end type c_call
 
@@ -125,7 +126,9 @@ contains
     character(*), parameter :: list = '(5(i0, :, ", "))'
     character(120) :: has, needs
 
-    if (all(actual == needed)) return
+    if (size(actual) == size(needed)) then
+      if (all(actual == needed)) return
+    end if
     write (has, list) actual
     write (needs, list) needed
     call refuse(args, name//" has shape ("//trim(has)//"); it needs ("//trim(needs)//")")
@@ -153,7 +156,7 @@ contains
     address = c_loc(words(1))
   end subroutine new_words
 
-  !> Checks an array's shape, and gives its address or a copy's. An empty array's is null.
+  !> Checks an array's shape, and gives its address or a copy's. An empty or absent array's is null.
   subroutine pass_input(args, name, array, needed_shape, address)
     type(c_call), intent(inout) :: args
     character(*), intent(in) :: name
@@ -161,9 +164,16 @@ contains
     integer, intent(in) :: needed_shape(:)
     type(c_ptr), intent(out) :: address
     integer(c_int32_t), pointer :: words(:)
+    integer :: axes
 
-    call require_shape(args, name, array%extents(:array%rank), needed_shape)
     address = first_value(array)
+    if (.not. is_given(array)) return
+    axes = size(needed_shape)
+    do while (axes > array%rank)
+      if (needed_shape(axes) /= 1) exit
+      axes = axes - 1
+    end do
+    call require_shape(args, name, array%extents(:array%rank), needed_shape(:axes))
     if (is_packed(array) .and. args%copying /= copy_everything) return
     call require(args, args%copying /= copy_nothing, name//" is not contiguous")
     call new_words(args, bytes_of(array)/4, words, address)
@@ -185,6 +195,37 @@ contains
     args%copies(next)%goes_back = .true.
     args%copies(next)%original = array
   end subroutine pass_result
+
+  !> For values on each cell's high face along an axis. A staggered array has the first cell's low
+  !> face too, and MCIP pads both winds to one shape.
+  subroutine pass_faces(args, name, array, axis, address)
+    type(c_call), intent(inout) :: args
+    character(*), intent(in) :: name
+    type(array_view), intent(in) :: array
+    integer, intent(in) :: axis
+    type(c_ptr), intent(out) :: address
+    integer :: extra(3)
+
+    extra = array%extents(:3) - args%cells
+    if (extra(axis) == 1 .and. &
+        all(extra >= 0 .and. extra <= merge([0, 0, 1], [1, 1, 0], axis == 3))) then
+      call pass_input(args, name, without_first(array, axis, args%cells), args%cells, address)
+    else
+      call pass_input(args, name, array, args%cells, address)
+    end if
+  end subroutine pass_faces
+
+  !> The fields that the call carries. They set its count of species.
+  subroutine pass_species(args, name, fields)
+    type(c_call), intent(inout) :: args
+    character(*), intent(in) :: name
+    type(array_view), intent(in) :: fields
+    type(c_ptr) :: address
+
+    args%species = fields%extents(4)
+    call pass_result(args, name, fields, [args%cells, args%species], address)
+    args%fields = address
+  end subroutine pass_species
 
   integer(c_int32_t) function one_int32(number)
     integer, intent(in) :: number
@@ -223,7 +264,7 @@ contains
     type(c_ptr), intent(out) :: address
     type(array_view) :: widths
 
-    widths = view_of(dx)
+    widths = view_1d(dx)
     if (size(dx) == 1 .and. ny > 1) widths%extents(1) = ny ! its stride is 0
     call pass_input(args, "dx", widths, [ny], address)
   end subroutine pass_widths
@@ -237,11 +278,12 @@ contains
     if (ready(args)) axes = to_int32(merge(1, 0, periodic))
   end subroutine pass_periodic
 
-  subroutine pass_options(args, options, backend, threads, mass_map_power, device_memory)
+  subroutine pass_options(args, options, backend, threads, mass_map_power, device_memory, flags, &
+                          node_rank)
     type(c_call), intent(inout) :: args
     type(c_options), intent(out) :: options
     character(*), intent(in), optional :: backend
-    integer, intent(in), optional :: threads, mass_map_power
+    integer, intent(in), optional :: threads, mass_map_power, flags, node_rank
     integer(c_size_t), intent(in), optional :: device_memory
     integer(c_int32_t), pointer :: words(:)
 
@@ -249,6 +291,12 @@ contains
     if (present(threads)) options%threads = to_int32(threads)
     if (present(mass_map_power)) options%mass_map_power = to_int32(mass_map_power)
     if (present(device_memory)) options%device_memory = device_memory
+    if (present(flags)) options%flags = to_int32(flags)
+    if (present(node_rank)) then
+      call require(args, node_rank >= 0 .and. node_rank < huge(0_c_int32_t), &
+                   "node_rank must be this process's rank on its node, from 0")
+      if (ready(args)) options%node_rank = to_int32(node_rank + 1)
+    end if
     if (.not. present(backend)) return
     call new_words(args, len_trim(backend, c_intptr_t)/4 + 1, words, options%backend)
     if (ready(args)) words = transfer(trim(backend)//repeat(c_null_char, 4), words, size(words))

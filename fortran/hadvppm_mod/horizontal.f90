@@ -1,86 +1,118 @@
 !> Horizontal advection. Without dt, u, v and depth, a step uses the prepared flow.
 module hadvppm_horizontal
   use, intrinsic :: iso_c_binding, only: c_double, c_float, c_int32_t, c_null_ptr, c_ptr
-  use hadvppm_raw, only: c_line, c_prepare, c_prepare_device, c_start, c_step_device, &
-    c_step_with_tracers, c_wait
-  use hadvppm_views, only: view_of
+  use hadvppm_raw, only: c_in_device_memory, c_line, c_prepare, c_prepare_device, c_start, c_step, &
+    c_step_device, c_step_with_tracers, c_wait
+  use hadvppm_views, only: array_view, is_given, no_array, overlaps_any, view_2d, view_3d, &
+    view_4d, view_5d, mass_view_2d, mass_view_3d
   use hadvppm_arguments, only: begin_call, c_call, copy_everything, copy_nothing, copy_sections, &
-    end_call, pass_result, ready, require_shape, to_int32
+    end_call, pass_result, pass_species, ready, require, require_shape, to_int32
   use hadvppm_solvers, only: begin_call_on, hadvppm_solver, keep_copies
-  use hadvppm_step_arguments, only: pass_boundary_mass, pass_flow, pass_species, pass_tracers, &
-    step_arguments
+  use hadvppm_step_arguments, only: pass_boundary_mass, pass_flow, pass_tracers, step_arguments
   implicit none
   private
   public :: hadvppm_step, hadvppm_start, hadvppm_wait, hadvppm_step_device, hadvppm_prepare, &
     hadvppm_prepare_device, hadvppm_line
 
   interface hadvppm_step
-    module procedure step_species, step_one_species
+    module procedure step_species, step_one_species, step_one_layer
   end interface hadvppm_step
+
+  interface hadvppm_prepare
+    module procedure prepare_layers, prepare_one_layer
+  end interface hadvppm_prepare
 
 contains
 
-  !> tracers is (nx, ny, nz, sum(class_sizes)), and weight is (species, classes).
+  !> tracers is (nx, ny, nz, tracers); weight is (species, classes); and sensitivities is
+  !> (nx, ny, nz, count, species).
   subroutine step_species(solver, conc, dt, u, v, depth, substeps, boundary_mass, stat, errmsg, &
-                          order, tracers, class_sizes, weight)
+                          order, tracers, class_sizes, weight, class_start, sensitivities)
     type(hadvppm_solver), intent(in) :: solver
     real(c_float), intent(inout), target :: conc(:, :, :, :)
     real(c_float), intent(in), optional :: dt
     real(c_float), intent(in), target, optional :: u(:, :, :), v(:, :, :), depth(:, :, :)
-    integer, intent(in), optional :: substeps(:), order
+    integer, intent(in), optional :: substeps(:), order, class_sizes(:), class_start(:)
     real(c_double), intent(inout), target, optional :: boundary_mass(:, :, :)
-    real(c_float), intent(inout), target, optional :: tracers(:, :, :, :)
-    integer, intent(in), optional :: class_sizes(:)
+    real(c_float), intent(inout), target, optional :: tracers(:, :, :, :), &
+      sensitivities(:, :, :, :, :)
     real(c_float), intent(in), target, optional :: weight(:, :)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    type(c_call) :: args
-    type(step_arguments), target :: step
 
-    call begin_call_on(solver, args)
-    call pass_flow(args, step, dt, u, v, depth, substeps, order)
-    call pass_species(args, conc, step%conc, step%species)
-    if (present(boundary_mass)) call pass_boundary_mass(args, step, boundary_mass)
-    call pass_tracers(args, step, tracers, class_sizes, weight)
-    call take_step(args, step)
-    call end_call(args, stat, errmsg)
+    call take_step(solver, view_4d(conc), dt, view_3d(u), view_3d(v), view_3d(depth), substeps, &
+                   order, mass_view_3d(boundary_mass), view_4d(tracers), view_2d(weight), &
+                   view_5d(sensitivities), stat, errmsg, class_sizes, class_start)
   end subroutine step_species
 
   subroutine step_one_species(solver, conc, dt, u, v, depth, substeps, boundary_mass, stat, &
-                              errmsg, order, tracers, class_sizes, weight)
+                              errmsg, order, tracers, class_sizes, weight, class_start, &
+                              sensitivities)
     type(hadvppm_solver), intent(in) :: solver
     real(c_float), intent(inout), target :: conc(:, :, :)
     real(c_float), intent(in), optional :: dt
     real(c_float), intent(in), target, optional :: u(:, :, :), v(:, :, :), depth(:, :, :)
+    integer, intent(in), optional :: substeps(:), order, class_sizes(:), class_start(:)
+    real(c_double), intent(inout), target, optional :: boundary_mass(:, :)
+    real(c_float), intent(inout), target, optional :: tracers(:, :, :, :), &
+      sensitivities(:, :, :, :)
+    real(c_float), intent(in), target, optional :: weight(:, :)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call take_step(solver, view_3d(conc), dt, view_3d(u), view_3d(v), view_3d(depth), substeps, &
+                   order, mass_view_2d(boundary_mass), view_4d(tracers), view_2d(weight), &
+                   view_4d(sensitivities), stat, errmsg, class_sizes, class_start)
+  end subroutine step_one_species
+
+  subroutine step_one_layer(solver, conc, dt, u, v, depth, substeps, boundary_mass, stat, errmsg, &
+                            order)
+    type(hadvppm_solver), intent(in) :: solver
+    real(c_float), intent(inout), target :: conc(:, :)
+    real(c_float), intent(in), optional :: dt
+    real(c_float), intent(in), target, optional :: u(:, :), v(:, :), depth(:, :)
     integer, intent(in), optional :: substeps(:), order
     real(c_double), intent(inout), target, optional :: boundary_mass(:, :)
-    real(c_float), intent(inout), target, optional :: tracers(:, :, :, :)
-    integer, intent(in), optional :: class_sizes(:)
-    real(c_float), intent(in), target, optional :: weight(:, :)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call take_step(solver, view_2d(conc), dt, view_2d(u), view_2d(v), view_2d(depth), substeps, &
+                   order, mass_view_2d(boundary_mass), no_array, no_array, no_array, stat, errmsg)
+  end subroutine step_one_layer
+
+  subroutine take_step(solver, conc, dt, u, v, depth, substeps, order, boundary_mass, tracers, &
+                       weight, sensitivities, stat, errmsg, class_sizes, class_start)
+    type(hadvppm_solver), intent(in) :: solver
+    type(array_view), intent(in) :: conc, u, v, depth, boundary_mass, tracers, weight, sensitivities
+    real(c_float), intent(in), optional :: dt
+    integer, intent(in), optional :: substeps(:), order, class_sizes(:), class_start(:)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(c_call) :: args
     type(step_arguments), target :: step
+    type(c_ptr) :: sensitivity_values
 
     call begin_call_on(solver, args)
     call pass_flow(args, step, dt, u, v, depth, substeps, order)
-    call pass_result(args, "conc", view_of(conc), args%cells, step%conc)
-    step%species = 1
-    if (present(boundary_mass)) then
-      call pass_result(args, "boundary_mass", view_of(boundary_mass), [2, 4], step%mass)
+    call pass_species(args, "conc", conc)
+    call pass_boundary_mass(args, step, boundary_mass)
+    call pass_tracers(args, step, tracers, weight, class_sizes, class_start)
+    call pass_result(args, "sensitivities", sensitivities, &
+                     [args%cells, sensitivities%extents(4), args%species], sensitivity_values)
+    ! They are more planes in a second step, which must not be refused once conc has changed.
+    call require(args, c_in_device_memory(sensitivity_values) == 0, &
+                 "sensitivities is in device memory, but this call needs it in host memory")
+    call require(args, .not. overlaps_any(sensitivities, [conc, u, v, depth, tracers, weight]), &
+                 "sensitivities overlaps another array; give each memory of its own")
+    if (ready(args)) then
+      args%status = c_step_with_tracers(args%solver, step%flow, args%fields, &
+                                        to_int32(args%species), step%mass, step%tracers)
     end if
-    call pass_tracers(args, step, tracers, class_sizes, weight)
-    call take_step(args, step)
+    if (ready(args) .and. is_given(sensitivities)) then
+      args%status = c_step(args%solver, step%flow, sensitivity_values, &
+                           to_int32(sensitivities%extents(4)*args%species), c_null_ptr)
+    end if
     call end_call(args, stat, errmsg)
-  end subroutine step_one_species
-
-  subroutine take_step(args, step)
-    type(c_call), intent(inout) :: args
-    type(step_arguments), intent(in), target :: step
-
-    if (.not. ready(args)) return
-    args%status = c_step_with_tracers(args%solver, step%flow, step%conc, step%species, step%mass, &
-                                      step%tracers)
   end subroutine take_step
 
   !> The arrays are borrowed until hadvppm_wait. Give them the target and asynchronous attributes.
@@ -99,11 +131,11 @@ contains
 
     call begin_call_on(solver, args)
     args%copying = copy_nothing
-    call pass_flow(args, step, dt, u, v, depth, substeps, order)
-    call pass_species(args, conc, step%conc, step%species)
-    if (present(boundary_mass)) call pass_boundary_mass(args, step, boundary_mass)
+    call pass_flow(args, step, dt, view_3d(u), view_3d(v), view_3d(depth), substeps, order)
+    call pass_species(args, "conc", view_4d(conc))
+    call pass_boundary_mass(args, step, mass_view_3d(boundary_mass))
     if (ready(args)) then
-      args%status = c_start(args%solver, step%flow, step%conc, step%species, step%mass)
+      args%status = c_start(args%solver, step%flow, args%fields, to_int32(args%species), step%mass)
     end if
     call end_call(args, stat, errmsg)
   end subroutine hadvppm_start
@@ -143,23 +175,51 @@ contains
 
     call begin_call_on(solver, args)
     args%copying = copy_nothing
-    call pass_flow(args, step, dt, u, v, depth, substeps, order)
-    call pass_species(args, conc, step%conc, step%species)
+    call pass_flow(args, step, dt, view_3d(u), view_3d(v), view_3d(depth), substeps, order)
+    call pass_species(args, "conc", view_4d(conc))
     args%copying = copy_sections
-    if (present(boundary_mass)) call pass_boundary_mass(args, step, boundary_mass)
+    call pass_boundary_mass(args, step, mass_view_3d(boundary_mass))
     if (ready(args)) then
-      args%status = c_step_device(args%solver, step%flow, step%conc, step%species, step%mass, &
-                                  stream_or_default(stream))
+      args%status = c_step_device(args%solver, step%flow, args%fields, to_int32(args%species), &
+                                  step%mass, stream_or_default(stream))
     end if
     call end_call(args, stat, errmsg)
   end subroutine hadvppm_step_device
 
-  !> Keeps a copy of the flow, because the caller's arrays may be temporaries.
-  subroutine hadvppm_prepare(solver, dt, u, v, depth, substeps, substeps_used, stat, errmsg, order)
+  subroutine prepare_layers(solver, dt, u, v, depth, substeps, substeps_used, stat, errmsg, order)
     type(hadvppm_solver), intent(inout) :: solver
     real(c_float), intent(in) :: dt
     real(c_float), intent(in), target, optional :: u(:, :, :), v(:, :, :)
     real(c_float), intent(in), target :: depth(:, :, :)
+    integer, intent(in), optional :: substeps(:), order
+    integer, intent(inout), optional :: substeps_used(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call prepare_copy(solver, dt, view_3d(u), view_3d(v), view_3d(depth), substeps, substeps_used, &
+                      stat, errmsg, order)
+  end subroutine prepare_layers
+
+  subroutine prepare_one_layer(solver, dt, u, v, depth, substeps, substeps_used, stat, errmsg, &
+                               order)
+    type(hadvppm_solver), intent(inout) :: solver
+    real(c_float), intent(in) :: dt
+    real(c_float), intent(in), target, optional :: u(:, :), v(:, :)
+    real(c_float), intent(in), target :: depth(:, :)
+    integer, intent(in), optional :: substeps(:), order
+    integer, intent(inout), optional :: substeps_used(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call prepare_copy(solver, dt, view_2d(u), view_2d(v), view_2d(depth), substeps, substeps_used, &
+                      stat, errmsg, order)
+  end subroutine prepare_one_layer
+
+  !> Keeps a copy of the flow, because the caller's arrays may be temporaries.
+  subroutine prepare_copy(solver, dt, u, v, depth, substeps, substeps_used, stat, errmsg, order)
+    type(hadvppm_solver), intent(inout) :: solver
+    real(c_float), intent(in) :: dt
+    type(array_view), intent(in) :: u, v, depth
     integer, intent(in), optional :: substeps(:), order
     integer, intent(inout), optional :: substeps_used(:)
     integer, intent(out), optional :: stat
@@ -173,7 +233,7 @@ contains
     call prepare(args, step, substeps_used)
     if (ready(args)) call keep_copies(solver, args)
     call end_call(args, stat, errmsg)
-  end subroutine hadvppm_prepare
+  end subroutine prepare_copy
 
   !> The device arrays must stay unchanged while the flow is in use.
   subroutine hadvppm_prepare_device(solver, dt, u, v, depth, substeps, substeps_used, stream, &
@@ -192,7 +252,7 @@ contains
 
     call begin_call_on(solver, args)
     args%copying = copy_nothing
-    call pass_flow(args, step, dt, u, v, depth, substeps, order)
+    call pass_flow(args, step, dt, view_3d(u), view_3d(v), view_3d(depth), substeps, order)
     call prepare(args, step, substeps_used, stream_or_default(stream))
     call end_call(args, stat, errmsg)
   end subroutine hadvppm_prepare_device

@@ -77,6 +77,25 @@ module hadvppm_raw
     type(c_ptr) :: values = c_null_ptr, above = c_null_ptr
   end type c_sensitivities
 
+  type, bind(c) :: c_weather
+    integer(c_size_t) :: size = 0
+    type(c_ptr) :: u = c_null_ptr, v = c_null_ptr, depth = c_null_ptr, density = c_null_ptr
+  end type c_weather
+
+  type, bind(c) :: c_transport_step
+    integer(c_size_t) :: size = 0
+    real(c_float) :: dt = 0
+    integer(c_int32_t) :: concentrations = 0
+    type(c_ptr) :: start = c_null_ptr, end = c_null_ptr, above = c_null_ptr, kx = c_null_ptr, &
+      ky = c_null_ptr, kz = c_null_ptr, deposition_velocity = c_null_ptr
+  end type c_transport_step
+
+  type, bind(c) :: c_budget
+    integer(c_size_t) :: size = 0
+    type(c_ptr) :: sides = c_null_ptr, top = c_null_ptr, deposited = c_null_ptr
+    integer(c_int32_t) :: substeps = 0, reserved = 0
+  end type c_budget
+
   type, bind(c) :: hadvppm_timings
     integer(c_size_t) :: size = 0
     real(c_double) :: upload = 0, kernels = 0, download = 0, wall = 0
@@ -233,6 +252,16 @@ module hadvppm_raw
       integer(c_int32_t), value :: species
     end function c_diffuse_with_sensitivities
 
+    integer(c_int) function c_transport(solver, step, field, species, budget) &
+      bind(c, name="hadvppm_transport")
+      import
+      implicit none
+      type(c_ptr), value :: solver, field
+      type(c_transport_step), intent(in) :: step
+      integer(c_int32_t), value :: species
+      type(c_budget), intent(inout) :: budget
+    end function c_transport
+
     integer(c_int) function c_pin(solver, array, bytes) bind(c, name="hadvppm_pin")
       import
       implicit none
@@ -245,6 +274,12 @@ module hadvppm_raw
       implicit none
       type(c_ptr), value :: solver, array
     end function c_unpin
+
+    integer(c_int32_t) function c_in_device_memory(array) bind(c, name="hadvppm_in_device_memory")
+      import
+      implicit none
+      type(c_ptr), value :: array
+    end function c_in_device_memory
 
     integer(c_int) function c_device_alloc(solver, bytes, memory) &
       bind(c, name="hadvppm_device_alloc")

@@ -4,7 +4,7 @@ module hadvppm_solvers
   use hadvppm_raw, only: as_bytes, c_backend, c_backend_reason, c_device_name, c_finalize, &
     c_grid, c_init, c_last_timings, c_on_gpu, c_options, c_pin, c_unpin, c_version, copy_from_c, &
     hadvppm_timings
-  use hadvppm_views, only: array_view, bytes_of, first_value, is_packed, view_of
+  use hadvppm_views, only: array_view, bytes_of, first_value, is_packed, view_2d, view_3d, view_4d
   use hadvppm_arguments, only: begin_call, c_call, end_call, free_copies, pass_input, &
     pass_options, pass_periodic, pass_widths, ready, refuse, require, require_shape, to_int32
   implicit none
@@ -35,15 +35,16 @@ module hadvppm_solvers
 contains
 
   !> origin is a subdomain's offset in columns and rows; messages add it to their indices.
-  !> periodic is for x and for y.
+  !> periodic is for x and for y. node_rank counts from 0.
   subroutine init_with_widths(solver, nx, ny, nz, dx, dy, map_scale, halo, origin, backend, &
-                              threads, mass_map_power, device_memory, stat, errmsg, flags, periodic)
+                              threads, mass_map_power, device_memory, stat, errmsg, flags, &
+                              periodic, node_rank)
     type(hadvppm_solver), intent(inout) :: solver
     integer, intent(in) :: nx, ny, nz
     real(c_float), intent(in), target :: dx(:)
     real(c_float), intent(in) :: dy
     real(c_float), intent(in), target, optional :: map_scale(:, :)
-    integer, intent(in), optional :: halo(:), origin(:), threads, mass_map_power, flags
+    integer, intent(in), optional :: halo(:), origin(:), threads, mass_map_power, flags, node_rank
     logical, intent(in), optional :: periodic(:)
     character(*), intent(in), optional :: backend
     integer(c_size_t), intent(in), optional :: device_memory
@@ -57,16 +58,14 @@ contains
     if (c_associated(solver%handle)) call refuse(args, "the solver is in use; finalise it first")
     grid = c_grid(size(transfer(grid, as_bytes)), to_int32(nx), to_int32(ny), to_int32(nz), dy=dy)
     call pass_widths(args, dx, ny, grid%dx)
-    if (present(map_scale)) then
-      call pass_input(args, "map_scale", view_of(map_scale), [nx, ny], grid%map_scale)
-    end if
+    call pass_input(args, "map_scale", view_2d(map_scale), [nx, ny], grid%map_scale)
     if (present(halo)) call require_shape(args, "halo", shape(halo), [4])
     if (present(halo) .and. ready(args)) grid%halo = to_int32(halo)
     if (present(origin)) call require_shape(args, "origin", shape(origin), [2])
     if (present(origin) .and. ready(args)) grid%origin = to_int32(origin)
     if (present(periodic)) call pass_periodic(args, periodic, grid%periodic)
-    call pass_options(args, options, backend, threads, mass_map_power, device_memory)
-    if (present(flags)) options%flags = to_int32(flags)
+    call pass_options(args, options, backend, threads, mass_map_power, device_memory, flags, &
+                      node_rank)
     if (ready(args)) args%status = c_init(solver%handle, grid, options)
     if (ready(args)) solver%cells = [nx, ny, nz]
     call end_call(args, stat, errmsg)
@@ -74,12 +73,12 @@ contains
 
   subroutine init_with_one_width(solver, nx, ny, nz, dx, dy, map_scale, halo, origin, backend, &
                                  threads, mass_map_power, device_memory, stat, errmsg, flags, &
-                                 periodic)
+                                 periodic, node_rank)
     type(hadvppm_solver), intent(inout) :: solver
     integer, intent(in) :: nx, ny, nz
     real(c_float), intent(in) :: dx, dy
     real(c_float), intent(in), optional :: map_scale(:, :)
-    integer, intent(in), optional :: halo(:), origin(:), threads, mass_map_power, flags
+    integer, intent(in), optional :: halo(:), origin(:), threads, mass_map_power, flags, node_rank
     logical, intent(in), optional :: periodic(:)
     character(*), intent(in), optional :: backend
     integer(c_size_t), intent(in), optional :: device_memory
@@ -87,7 +86,8 @@ contains
     character(*), intent(inout), optional :: errmsg
 
     call init_with_widths(solver, nx, ny, nz, [dx], dy, map_scale, halo, origin, backend, &
-                          threads, mass_map_power, device_memory, stat, errmsg, flags, periodic)
+                          threads, mass_map_power, device_memory, stat, errmsg, flags, periodic, &
+                          node_rank)
   end subroutine init_with_one_width
 
   subroutine hadvppm_finalize(solver)
@@ -144,7 +144,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
-    call set_pinned(.true., solver, view_of(array), stat, errmsg)
+    call set_pinned(.true., solver, view_4d(array), stat, errmsg)
   end subroutine pin_4d
 
   subroutine pin_3d(solver, array, stat, errmsg)
@@ -153,7 +153,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
-    call set_pinned(.true., solver, view_of(array), stat, errmsg)
+    call set_pinned(.true., solver, view_3d(array), stat, errmsg)
   end subroutine pin_3d
 
   subroutine unpin_4d(solver, array, stat, errmsg)
@@ -162,7 +162,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
-    call set_pinned(.false., solver, view_of(array), stat, errmsg)
+    call set_pinned(.false., solver, view_4d(array), stat, errmsg)
   end subroutine unpin_4d
 
   subroutine unpin_3d(solver, array, stat, errmsg)
@@ -171,7 +171,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
-    call set_pinned(.false., solver, view_of(array), stat, errmsg)
+    call set_pinned(.false., solver, view_3d(array), stat, errmsg)
   end subroutine unpin_3d
 
   subroutine hadvppm_last_timings(solver, timings, stat, errmsg)

@@ -6,20 +6,19 @@ module hadvppm_views
     c_size_t
   implicit none
   private
-  public :: array_view, view_of, first_value, bytes_of, is_packed, without_first, copy_values
+  public :: array_view, no_array, view_1d, view_2d, view_3d, view_4d, view_5d, mass_view_0d, &
+    mass_view_1d, mass_view_2d, mass_view_3d, is_given, first_value, bytes_of, is_packed, &
+    overlaps_any, without_first, copy_values
 
   integer, parameter :: most_axes = 5
 
+  !> Axes past the rank have one value, so one body of code serves arrays that lack the last axes.
   type :: array_view
     integer :: rank = 0, extents(most_axes) = 1
     integer(c_intptr_t) :: address = 0, value_bytes = 0, strides(most_axes) = 0 ! in bytes
   end type array_view
 
-  !> The array must be a target. Its values are not read, so it may be on a GPU.
-  interface view_of
-    module procedure floats_1d, floats_2d, floats_3d, floats_4d, floats_5d, doubles_1d, &
-      doubles_2d, doubles_3d
-  end interface view_of
+  type(array_view), parameter :: no_array = array_view(0, 1, 0, 0, 0)
 
   interface
     type(c_ptr) function c_memcpy(to, from, bytes) bind(c, name="memcpy")
@@ -31,6 +30,12 @@ module hadvppm_views
   end interface
 
 contains
+
+  logical function is_given(view)
+    type(array_view), intent(in) :: view
+
+    is_given = view%value_bytes > 0
+  end function is_given
 
   type(c_ptr) function first_value(view)
     type(array_view), intent(in) :: view
@@ -66,6 +71,22 @@ contains
     is_packed = axes == view%rank .or. any(view%extents == 0)
   end function is_packed
 
+  !> A section is copied before it is used, so only whole runs of memory count.
+  logical function overlaps_any(view, others)
+    type(array_view), intent(in) :: view, others(:)
+    integer :: n
+
+    overlaps_any = .false.
+    if (.not. is_packed(view)) return
+    do n = 1, size(others)
+      if (.not. is_packed(others(n))) cycle
+      if (max(view%address, others(n)%address) < &
+          min(view%address + bytes_of(view), others(n)%address + bytes_of(others(n)))) then
+        overlaps_any = .true.
+      end if
+    end do
+  end function overlaps_any
+
   !> The section that starts at the second index of an axis, and has these extents.
   type(array_view) function without_first(view, axis, extents) result(section)
     type(array_view), intent(in) :: view
@@ -73,7 +94,7 @@ contains
 
     section = view
     section%address = view%address + view%strides(axis)
-    section%extents(:view%rank) = extents
+    section%extents(:size(extents)) = extents
   end function without_first
 
   !> Copies the array to packed memory, or back from it.
@@ -124,88 +145,115 @@ contains
     end do
   end subroutine locate
 
-  type(array_view) function floats_1d(a) result(view)
-    real(c_float), intent(in), target :: a(:)
+  !> The array must be a target, or absent. Its values are not read, so it may be on a GPU. These
+  !> have no generic name, because optional arguments cannot tell procedures apart.
+  type(array_view) function view_1d(a) result(view)
+    real(c_float), intent(in), target, optional :: a(:)
     integer :: n(1)
 
+    view = no_array
+    if (.not. present(a)) return
     n = shape(a)
     view = shaped(n, 4)
     if (any(n == 0)) return
     call locate(view, [c_loc(a(1)), c_loc(a(n(1)))])
-  end function floats_1d
+  end function view_1d
 
-  type(array_view) function floats_2d(a) result(view)
-    real(c_float), intent(in), target :: a(:, :)
+  type(array_view) function view_2d(a) result(view)
+    real(c_float), intent(in), target, optional :: a(:, :)
     integer :: n(2)
 
+    view = no_array
+    if (.not. present(a)) return
     n = shape(a)
     view = shaped(n, 4)
     if (any(n == 0)) return
     call locate(view, [c_loc(a(1, 1)), c_loc(a(n(1), 1)), c_loc(a(1, n(2)))])
-  end function floats_2d
+  end function view_2d
 
-  type(array_view) function floats_3d(a) result(view)
-    real(c_float), intent(in), target :: a(:, :, :)
+  type(array_view) function view_3d(a) result(view)
+    real(c_float), intent(in), target, optional :: a(:, :, :)
     integer :: n(3)
 
+    view = no_array
+    if (.not. present(a)) return
     n = shape(a)
     view = shaped(n, 4)
     if (any(n == 0)) return
     call locate(view, [c_loc(a(1, 1, 1)), c_loc(a(n(1), 1, 1)), c_loc(a(1, n(2), 1)), &
                        c_loc(a(1, 1, n(3)))])
-  end function floats_3d
+  end function view_3d
 
-  type(array_view) function floats_4d(a) result(view)
-    real(c_float), intent(in), target :: a(:, :, :, :)
+  type(array_view) function view_4d(a) result(view)
+    real(c_float), intent(in), target, optional :: a(:, :, :, :)
     integer :: n(4)
 
+    view = no_array
+    if (.not. present(a)) return
     n = shape(a)
     view = shaped(n, 4)
     if (any(n == 0)) return
     call locate(view, [c_loc(a(1, 1, 1, 1)), c_loc(a(n(1), 1, 1, 1)), c_loc(a(1, n(2), 1, 1)), &
                        c_loc(a(1, 1, n(3), 1)), c_loc(a(1, 1, 1, n(4)))])
-  end function floats_4d
+  end function view_4d
 
-  type(array_view) function floats_5d(a) result(view)
-    real(c_float), intent(in), target :: a(:, :, :, :, :)
+  type(array_view) function view_5d(a) result(view)
+    real(c_float), intent(in), target, optional :: a(:, :, :, :, :)
     integer :: n(5)
 
+    view = no_array
+    if (.not. present(a)) return
     n = shape(a)
     view = shaped(n, 4)
     if (any(n == 0)) return
     call locate(view, [c_loc(a(1, 1, 1, 1, 1)), c_loc(a(n(1), 1, 1, 1, 1)), &
                        c_loc(a(1, n(2), 1, 1, 1)), c_loc(a(1, 1, n(3), 1, 1)), &
                        c_loc(a(1, 1, 1, n(4), 1)), c_loc(a(1, 1, 1, 1, n(5)))])
-  end function floats_5d
+  end function view_5d
 
-  type(array_view) function doubles_1d(a) result(view)
-    real(c_double), intent(in), target :: a(:)
+  type(array_view) function mass_view_0d(a) result(view)
+    real(c_double), intent(in), target, optional :: a
+
+    view = no_array
+    if (.not. present(a)) return
+    view%value_bytes = 8
+    view%address = transfer(c_loc(a), view%address)
+  end function mass_view_0d
+
+  type(array_view) function mass_view_1d(a) result(view)
+    real(c_double), intent(in), target, optional :: a(:)
     integer :: n(1)
 
+    view = no_array
+    if (.not. present(a)) return
     n = shape(a)
     view = shaped(n, 8)
     if (any(n == 0)) return
     call locate(view, [c_loc(a(1)), c_loc(a(n(1)))])
-  end function doubles_1d
+  end function mass_view_1d
 
-  type(array_view) function doubles_2d(a) result(view)
-    real(c_double), intent(in), target :: a(:, :)
+  type(array_view) function mass_view_2d(a) result(view)
+    real(c_double), intent(in), target, optional :: a(:, :)
     integer :: n(2)
 
+    view = no_array
+    if (.not. present(a)) return
     n = shape(a)
     view = shaped(n, 8)
     if (any(n == 0)) return
     call locate(view, [c_loc(a(1, 1)), c_loc(a(n(1), 1)), c_loc(a(1, n(2)))])
-  end function doubles_2d
+  end function mass_view_2d
 
-  type(array_view) function doubles_3d(a) result(view)
-    real(c_double), intent(in), target :: a(:, :, :)
+  type(array_view) function mass_view_3d(a) result(view)
+    real(c_double), intent(in), target, optional :: a(:, :, :)
     integer :: n(3)
 
+    view = no_array
+    if (.not. present(a)) return
     n = shape(a)
     view = shaped(n, 8)
     if (any(n == 0)) return
     call locate(view, [c_loc(a(1, 1, 1)), c_loc(a(n(1), 1, 1)), c_loc(a(1, n(2), 1)), &
                        c_loc(a(1, 1, n(3)))])
-  end function doubles_3d
+  end function mass_view_3d
 end module hadvppm_views

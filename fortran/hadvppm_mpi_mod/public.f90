@@ -1,174 +1,34 @@
-!> hadvppm over MPI. Arrays are as in hadvppm_mod, and hold only this rank's block. A fault in one
-!> rank's arguments goes to C, which fails the call on every rank.
+!> hadvppm over MPI. Arrays are as in hadvppm_mod, and hold only this rank's block, while masses are
+!> the whole domain's. A fault in one rank's arguments goes to C, which fails it on every rank.
 module hadvppm_mpi_mod
-  use, intrinsic :: iso_c_binding, only: c_associated, c_double, c_float, c_int, c_null_char, &
-    c_null_ptr, c_ptr, c_size_t
-  use hadvppm_raw, only: as_bytes, c_options, copy_from_c
-  use hadvppm_views, only: view_of
-  use hadvppm_arguments, only: begin_call, c_call, end_call, pass_input, pass_options, &
-    pass_periodic, pass_widths, ready, refuse, to_int32
-  use hadvppm_step_arguments, only: pass_boundary_mass, pass_flow, pass_species, step_arguments
-  use hadvppm_mpi_raw, only: c_mpi_backend, c_mpi_backend_reason, c_mpi_block, c_mpi_finalize, &
-    c_mpi_init, c_mpi_last_error, c_mpi_last_timings, c_mpi_split, c_mpi_step, hadvppm_mpi_timings
+  use, intrinsic :: iso_c_binding, only: c_double, c_float, c_null_char
+  use hadvppm_views, only: array_view, view_2d, view_3d, view_4d, mass_view_0d, mass_view_1d, &
+    mass_view_2d, mass_view_3d
+  use hadvppm_arguments, only: c_call, end_call, pass_species, ready, to_int32
+  use hadvppm_step_arguments, only: pass_boundary_mass, pass_flow, step_arguments
+  use hadvppm_whole_step, only: pass_transport, transport_arguments, transport_arrays
+  use hadvppm_mpi_raw, only: c_mpi_last_error, c_mpi_step, c_mpi_transport, hadvppm_mpi_timings
+  use hadvppm_mpi_solvers, only: begin_call_on, hadvppm_mpi_backend, hadvppm_mpi_backend_reason, &
+    hadvppm_mpi_finalize, hadvppm_mpi_init, hadvppm_mpi_last_timings, hadvppm_mpi_solver, &
+    hadvppm_mpi_split
   implicit none
   private
   public :: hadvppm_mpi_solver, hadvppm_mpi_timings, hadvppm_mpi_split, hadvppm_mpi_init, &
-    hadvppm_mpi_step, hadvppm_mpi_finalize, hadvppm_mpi_backend, hadvppm_mpi_backend_reason, &
-    hadvppm_mpi_last_timings
+    hadvppm_mpi_step, hadvppm_mpi_transport, hadvppm_mpi_finalize, hadvppm_mpi_backend, &
+    hadvppm_mpi_backend_reason, hadvppm_mpi_last_timings
 
-  type :: hadvppm_mpi_solver
-    private
-    type(c_ptr) :: handle = c_null_ptr
-    integer :: cells(3) = 0
-  end type hadvppm_mpi_solver
+  interface hadvppm_mpi_step
+    module procedure step_species, step_one_species, step_one_layer
+  end interface hadvppm_mpi_step
 
-  !> As the MPI standard declares it. Being bind(c), it is the same type as mpi_f08's, which old
-  !> installations lack, and which suits only the compiler that built it.
-  type, bind(c) :: MPI_Comm
-    integer(c_int) :: MPI_VAL
-  end type MPI_Comm
-
-  interface hadvppm_mpi_init
-    module procedure init, init_one_dx, init_f08, init_f08_one_dx
-  end interface hadvppm_mpi_init
+  interface hadvppm_mpi_transport
+    module procedure transport_species, transport_one_species
+  end interface hadvppm_mpi_transport
 
 contains
 
-  !> An even split of domain = [nx, ny]. The block's first cell is the domain's cell origin + 1.
-  subroutine hadvppm_mpi_split(domain, max_substeps, ranks, rank, origin, nx, ny, stat, errmsg, &
-                               periodic)
-    integer, intent(in) :: domain(2), max_substeps, ranks, rank
-    integer, intent(out) :: origin(2), nx, ny
-    logical, intent(in), optional :: periodic(:)
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(c_call) :: args
-    type(c_mpi_block) :: block
-
-    call begin_call(args)
-    block = block_in(domain, max_substeps)
-    if (present(periodic)) call pass_periodic(args, periodic, block%periodic)
-    if (.not. ready(args)) then
-      call end_call(args, stat, errmsg)
-      return
-    end if
-    args%status = c_mpi_split(block, to_int32(ranks), to_int32(rank))
-    origin = block%origin
-    nx = block%nx
-    ny = block%ny
-    call end_call(args, stat, errmsg, c_mpi_last_error())
-  end subroutine hadvppm_mpi_split
-
-  type(c_mpi_block) function block_in(domain, max_substeps) result(block)
-    integer, intent(in) :: domain(2), max_substeps
-
-    block = c_mpi_block(0, to_int32(domain(1)), to_int32(domain(2)))
-    block%size = size(transfer(block, as_bytes))
-    block%max_substeps = to_int32(max_substeps)
-  end function block_in
-
-  subroutine init(solver, comm, domain, origin, nx, ny, nz, max_substeps, dx, dy, &
-                  map_scale, batch_species, backend, threads, mass_map_power, &
-                  device_memory, stat, errmsg, periodic)
-    type(hadvppm_mpi_solver), intent(inout) :: solver
-    integer, intent(in) :: comm
-    integer, intent(in) :: domain(2), origin(2), nx, ny, nz, max_substeps
-    real(c_float), intent(in), target :: dx(:), dy
-    real(c_float), intent(in), target, optional :: map_scale(:, :)
-    integer, intent(in), optional :: batch_species, threads, mass_map_power
-    logical, intent(in), optional :: periodic(:)
-    character(*), intent(in), optional :: backend
-    integer(c_size_t), intent(in), optional :: device_memory
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(c_call) :: args
-    type(c_options) :: options
-    type(c_mpi_block) :: block
-
-    call begin_call(args)
-    if (c_associated(solver%handle)) call refuse(args, "the solver is in use; finalise it first")
-    block = block_in(domain, max_substeps)
-    block%origin = to_int32(origin)
-    block%nx = to_int32(nx)
-    block%ny = to_int32(ny)
-    block%nz = to_int32(nz)
-    block%dy = dy
-    if (present(batch_species)) block%batch_species = to_int32(batch_species)
-    call pass_widths(args, dx, ny, block%dx)
-    if (present(map_scale)) then
-      call pass_input(args, "map_scale", view_of(map_scale), [nx, ny], block%map_scale)
-    end if
-    if (present(periodic)) call pass_periodic(args, periodic, block%periodic)
-    call pass_options(args, options, backend, threads, mass_map_power, device_memory)
-    args%status = c_mpi_init(args%solver, int(comm, c_int), block, options, &
-                             trim(args%fault)//c_null_char)
-    if (ready(args)) solver = hadvppm_mpi_solver(args%solver, [nx, ny, nz])
-    call end_call(args, stat, errmsg, c_mpi_last_error())
-  end subroutine init
-
-  subroutine init_one_dx(solver, comm, domain, origin, nx, ny, nz, max_substeps, dx, dy, &
-                         map_scale, batch_species, backend, threads, mass_map_power, &
-                         device_memory, stat, errmsg, periodic)
-    type(hadvppm_mpi_solver), intent(inout) :: solver
-    integer, intent(in) :: comm
-    integer, intent(in) :: domain(2), origin(2), nx, ny, nz, max_substeps
-    real(c_float), intent(in), target :: dx, dy
-    real(c_float), intent(in), target, optional :: map_scale(:, :)
-    integer, intent(in), optional :: batch_species, threads, mass_map_power
-    logical, intent(in), optional :: periodic(:)
-    character(*), intent(in), optional :: backend
-    integer(c_size_t), intent(in), optional :: device_memory
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-
-    call init(solver, comm, domain, origin, nx, ny, nz, max_substeps, [dx], dy, &
-              map_scale, batch_species, backend, threads, mass_map_power, device_memory, stat, &
-              errmsg, periodic)
-  end subroutine init_one_dx
-
-  subroutine init_f08(solver, comm, domain, origin, nx, ny, nz, max_substeps, dx, dy, &
-                      map_scale, batch_species, backend, threads, mass_map_power, &
-                      device_memory, stat, errmsg, periodic)
-    type(hadvppm_mpi_solver), intent(inout) :: solver
-    type(MPI_Comm), intent(in) :: comm
-    integer, intent(in) :: domain(2), origin(2), nx, ny, nz, max_substeps
-    real(c_float), intent(in), target :: dx(:), dy
-    real(c_float), intent(in), target, optional :: map_scale(:, :)
-    integer, intent(in), optional :: batch_species, threads, mass_map_power
-    logical, intent(in), optional :: periodic(:)
-    character(*), intent(in), optional :: backend
-    integer(c_size_t), intent(in), optional :: device_memory
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-
-    call init(solver, int(comm%MPI_VAL), domain, origin, nx, ny, nz, max_substeps, dx, dy, &
-              map_scale, batch_species, backend, threads, mass_map_power, device_memory, stat, &
-              errmsg, periodic)
-  end subroutine init_f08
-
-  subroutine init_f08_one_dx(solver, comm, domain, origin, nx, ny, nz, max_substeps, dx, dy, &
-                             map_scale, batch_species, backend, threads, mass_map_power, &
-                             device_memory, stat, errmsg, periodic)
-    type(hadvppm_mpi_solver), intent(inout) :: solver
-    type(MPI_Comm), intent(in) :: comm
-    integer, intent(in) :: domain(2), origin(2), nx, ny, nz, max_substeps
-    real(c_float), intent(in), target :: dx, dy
-    real(c_float), intent(in), target, optional :: map_scale(:, :)
-    integer, intent(in), optional :: batch_species, threads, mass_map_power
-    logical, intent(in), optional :: periodic(:)
-    character(*), intent(in), optional :: backend
-    integer(c_size_t), intent(in), optional :: device_memory
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-
-    call init(solver, int(comm%MPI_VAL), domain, origin, nx, ny, nz, max_substeps, [dx], dy, &
-              map_scale, batch_species, backend, threads, mass_map_power, device_memory, stat, &
-              errmsg, periodic)
-  end subroutine init_f08_one_dx
-
-  !> boundary_mass is the whole domain's.
-  subroutine hadvppm_mpi_step(solver, conc, dt, u, v, depth, substeps, boundary_mass, stat, &
-                              errmsg, order)
+  subroutine step_species(solver, conc, dt, u, v, depth, substeps, boundary_mass, stat, errmsg, &
+                          order)
     type(hadvppm_mpi_solver), intent(in) :: solver
     real(c_float), intent(inout), target :: conc(:, :, :, :)
     real(c_float), intent(in) :: dt
@@ -178,52 +38,126 @@ contains
     real(c_double), intent(inout), target, optional :: boundary_mass(:, :, :)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    type(c_call) :: args
-    type(step_arguments), target :: step
 
-    call begin_call(args, solver%handle, solver%cells)
-    if (.not. c_associated(solver%handle)) then
-      call refuse(args, "the solver is not set up; call hadvppm_mpi_init")
-    end if
-    call pass_flow(args, step, dt, u, v, depth, substeps, order)
-    call pass_species(args, conc, step%conc, step%species)
-    if (present(boundary_mass)) call pass_boundary_mass(args, step, boundary_mass)
-    args%status = c_mpi_step(args%solver, step%fields, step%conc, step%species, step%mass, &
-                             trim(args%fault)//c_null_char)
-    call end_call(args, stat, errmsg, c_mpi_last_error())
-  end subroutine hadvppm_mpi_step
+    call take_step(solver, view_4d(conc), dt, view_3d(u), view_3d(v), view_3d(depth), substeps, &
+                   mass_view_3d(boundary_mass), stat, errmsg, order)
+  end subroutine step_species
 
-  subroutine hadvppm_mpi_finalize(solver)
-    type(hadvppm_mpi_solver), intent(inout) :: solver
-
-    call c_mpi_finalize(solver%handle)
-    solver = hadvppm_mpi_solver(c_null_ptr, 0)
-  end subroutine hadvppm_mpi_finalize
-
-  subroutine hadvppm_mpi_last_timings(solver, timings, stat, errmsg)
+  subroutine step_one_species(solver, conc, dt, u, v, depth, substeps, boundary_mass, stat, &
+                              errmsg, order)
     type(hadvppm_mpi_solver), intent(in) :: solver
-    type(hadvppm_mpi_timings), intent(out) :: timings
+    real(c_float), intent(inout), target :: conc(:, :, :)
+    real(c_float), intent(in) :: dt
+    real(c_float), intent(in), target, optional :: u(:, :, :), v(:, :, :)
+    real(c_float), intent(in), target :: depth(:, :, :)
+    integer, intent(in), optional :: substeps(:), order
+    real(c_double), intent(inout), target, optional :: boundary_mass(:, :)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call take_step(solver, view_3d(conc), dt, view_3d(u), view_3d(v), view_3d(depth), substeps, &
+                   mass_view_2d(boundary_mass), stat, errmsg, order)
+  end subroutine step_one_species
+
+  subroutine step_one_layer(solver, conc, dt, u, v, depth, substeps, boundary_mass, stat, errmsg, &
+                            order)
+    type(hadvppm_mpi_solver), intent(in) :: solver
+    real(c_float), intent(inout), target :: conc(:, :)
+    real(c_float), intent(in) :: dt
+    real(c_float), intent(in), target, optional :: u(:, :), v(:, :)
+    real(c_float), intent(in), target :: depth(:, :)
+    integer, intent(in), optional :: substeps(:), order
+    real(c_double), intent(inout), target, optional :: boundary_mass(:, :)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call take_step(solver, view_2d(conc), dt, view_2d(u), view_2d(v), view_2d(depth), substeps, &
+                   mass_view_2d(boundary_mass), stat, errmsg, order)
+  end subroutine step_one_layer
+
+  subroutine take_step(solver, conc, dt, u, v, depth, substeps, boundary_mass, stat, errmsg, order)
+    type(hadvppm_mpi_solver), intent(in) :: solver
+    type(array_view), intent(in) :: conc, u, v, depth, boundary_mass
+    real(c_float), intent(in) :: dt
+    integer, intent(in), optional :: substeps(:), order
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(c_call) :: args
+    type(step_arguments), target :: step
 
-    call begin_call(args)
-    timings%size = size(transfer(timings, as_bytes))
-    args%status = c_mpi_last_timings(solver%handle, timings)
+    call begin_call_on(solver, args)
+    call pass_flow(args, step, dt, u, v, depth, substeps, order)
+    call pass_species(args, "conc", conc)
+    call pass_boundary_mass(args, step, boundary_mass)
+    args%status = c_mpi_step(args%solver, step%fields, args%fields, to_int32(args%species), &
+                             step%mass, trim(args%fault)//c_null_char)
     call end_call(args, stat, errmsg, c_mpi_last_error())
-  end subroutine hadvppm_mpi_last_timings
+  end subroutine take_step
 
-  function hadvppm_mpi_backend(solver)
+  subroutine transport_species(solver, field, dt, u, v, depth, density, u_end, v_end, depth_end, &
+                               density_end, above, kx, ky, kz, deposition_velocity, &
+                               concentrations, sides, top, deposited, substeps, stat, errmsg)
     type(hadvppm_mpi_solver), intent(in) :: solver
-    character(:), allocatable :: hadvppm_mpi_backend
+    real(c_float), intent(inout), target :: field(:, :, :, :)
+    real(c_float), intent(in) :: dt
+    real(c_float), intent(in), target, dimension(:, :, :) :: u, v, depth, density
+    real(c_float), intent(in), target, optional, dimension(:, :, :) :: u_end, v_end, depth_end, &
+      density_end, kx, ky, kz
+    real(c_float), intent(in), target, optional :: above(:, :, :), deposition_velocity(:, :, :)
+    logical, intent(in), optional :: concentrations
+    real(c_double), intent(inout), target, optional :: sides(:, :, :), top(:, :), deposited(:)
+    integer, intent(inout), optional :: substeps
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
 
-    call copy_from_c(c_mpi_backend(solver%handle), hadvppm_mpi_backend)
-  end function hadvppm_mpi_backend
+    call transport(solver, transport_arrays(view_4d(field), view_3d(u), view_3d(v), &
+                   view_3d(depth), view_3d(density), view_3d(u_end), view_3d(v_end), &
+                   view_3d(depth_end), view_3d(density_end), view_3d(above), view_3d(kx), &
+                   view_3d(ky), view_3d(kz), view_3d(deposition_velocity), mass_view_3d(sides), &
+                   mass_view_2d(top), mass_view_1d(deposited)), dt, concentrations, substeps, &
+                   stat, errmsg)
+  end subroutine transport_species
 
-  function hadvppm_mpi_backend_reason(solver)
+  subroutine transport_one_species(solver, field, dt, u, v, depth, density, u_end, v_end, &
+                                   depth_end, density_end, above, kx, ky, kz, deposition_velocity, &
+                                   concentrations, sides, top, deposited, substeps, stat, errmsg)
     type(hadvppm_mpi_solver), intent(in) :: solver
-    character(:), allocatable :: hadvppm_mpi_backend_reason
+    real(c_float), intent(inout), target :: field(:, :, :)
+    real(c_float), intent(in) :: dt
+    real(c_float), intent(in), target, dimension(:, :, :) :: u, v, depth, density
+    real(c_float), intent(in), target, optional, dimension(:, :, :) :: u_end, v_end, depth_end, &
+      density_end, kx, ky, kz
+    real(c_float), intent(in), target, optional :: above(:, :), deposition_velocity(:, :)
+    logical, intent(in), optional :: concentrations
+    real(c_double), intent(inout), target, optional :: sides(:, :), top(:), deposited
+    integer, intent(inout), optional :: substeps
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
 
-    call copy_from_c(c_mpi_backend_reason(solver%handle), hadvppm_mpi_backend_reason)
-  end function hadvppm_mpi_backend_reason
+    call transport(solver, transport_arrays(view_3d(field), view_3d(u), view_3d(v), &
+                   view_3d(depth), view_3d(density), view_3d(u_end), view_3d(v_end), &
+                   view_3d(depth_end), view_3d(density_end), view_2d(above), view_3d(kx), &
+                   view_3d(ky), view_3d(kz), view_2d(deposition_velocity), mass_view_2d(sides), &
+                   mass_view_1d(top), mass_view_0d(deposited)), dt, concentrations, substeps, &
+                   stat, errmsg)
+  end subroutine transport_one_species
+
+  subroutine transport(solver, arrays, dt, concentrations, substeps, stat, errmsg)
+    type(hadvppm_mpi_solver), intent(in) :: solver
+    type(transport_arrays), intent(in) :: arrays
+    real(c_float), intent(in) :: dt
+    logical, intent(in), optional :: concentrations
+    integer, intent(inout), optional :: substeps
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_call) :: args
+    type(transport_arguments), target :: given
+
+    call begin_call_on(solver, args)
+    call pass_transport(args, given, arrays, dt, concentrations)
+    args%status = c_mpi_transport(args%solver, given%step, args%fields, to_int32(args%species), &
+                                  given%budget, trim(args%fault)//c_null_char)
+    if (ready(args) .and. present(substeps)) substeps = given%budget%substeps
+    call end_call(args, stat, errmsg, c_mpi_last_error())
+  end subroutine transport
 end module hadvppm_mpi_mod

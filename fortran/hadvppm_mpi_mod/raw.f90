@@ -2,7 +2,7 @@
 module hadvppm_mpi_raw
   use, intrinsic :: iso_c_binding, only: c_char, c_double, c_float, c_int, c_int32_t, c_int64_t, &
     c_null_ptr, c_ptr, c_size_t
-  use hadvppm_raw, only: c_flow, c_options
+  use hadvppm_raw, only: c_budget, c_flow, c_options, c_transport_step
   implicit none
   public
 
@@ -51,6 +51,17 @@ module hadvppm_mpi_raw
       integer(c_int32_t), value :: species
       character(kind=c_char), intent(in) :: fault(*)
     end function c_mpi_step
+
+    integer(c_int) function c_mpi_transport(solver, step, field, species, budget, fault) &
+      bind(c, name="hadvppm_mpi_transport_for_fortran")
+      import
+      implicit none
+      type(c_ptr), value :: solver, field
+      type(c_transport_step), intent(in) :: step
+      integer(c_int32_t), value :: species
+      type(c_budget), intent(inout) :: budget
+      character(kind=c_char), intent(in) :: fault(*)
+    end function c_mpi_transport
 
     subroutine c_mpi_finalize(solver) bind(c, name="hadvppm_mpi_finalize")
       import

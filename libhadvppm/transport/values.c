@@ -6,10 +6,8 @@
 #include <math.h>
 #include <stdio.h>
 
-static const value_rule WIND = {-1e3f, 1e3f, "from -1000 to 1000 m/s (is it a fill value?)"};
+static const value_rule WIND = {-FASTEST_WIND, FASTEST_WIND, WIND_RULE};
 static const value_rule DENSITY = {1e-30f, 1e30f, "from 1e-30 to 1e30 (is it a fill value?)"};
-static const value_rule DIFFUSIVITY = {0, 1e9f, "from 0 to 1e9 m2/s (is it a fill value?)"};
-static const value_rule VELOCITY = {0, 1e3f, "from 0 to 1000 m/s (is it a fill value?)"};
 static const value_rule AMOUNT = {0, 1e29f, "from 0 to 1e29 (is it a fill value?)"};
 
 static const float WIDEST_DENSITY_RATIO = 1e12f;
@@ -142,9 +140,10 @@ static hadvppm_status check_air(transport_call *call, double *extremes) {
             if (call->checked_roles[at] && cell_area(grid, j, at) > extremes[MOST_AREA])
                 extremes[MOST_AREA] = cell_area(grid, j, at);
     const float *const *k = air->diffusivity;
-    RETURN_ON_FAILURE(check(call, "kx", k[X_AXIS], 0, grid->nz, EAST_FACE_MIXES, DIFFUSIVITY));
-    RETURN_ON_FAILURE(check(call, "ky", k[Y_AXIS], 0, grid->nz, NORTH_FACE_MIXES, DIFFUSIVITY));
-    return check(call, "kz", k[Z_AXIS], 0, grid->nz - 1, CHANGED, DIFFUSIVITY);
+    RETURN_ON_FAILURE(check(call, "kx", k[X_AXIS], 0, grid->nz, EAST_FACE_MIXES, DIFFUSIVITY_RULE));
+    RETURN_ON_FAILURE(
+        check(call, "ky", k[Y_AXIS], 0, grid->nz, NORTH_FACE_MIXES, DIFFUSIVITY_RULE));
+    return check(call, "kz", k[Z_AXIS], 0, grid->nz - 1, CHANGED, DIFFUSIVITY_RULE);
 }
 
 static hadvppm_status check_densities_together(transport_call *call, const double *extremes) {
@@ -197,7 +196,7 @@ static hadvppm_status check_batch(transport_call *call, double *most) {
     for (int32_t s = 0; batch->above && s < species; s++)
         most[s] = greatest_of(call->ranges + s, 1, most[s]);
     return check(call, "deposition_velocity", batch->deposition_velocity, species, 1, CHANGED,
-                 VELOCITY);
+                 VELOCITY_RULE);
 }
 
 /* PPM's limiter multiplies two differences, so it needs values whose squares fit in float32. Most

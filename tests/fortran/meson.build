@@ -10,6 +10,7 @@ fortran_test = {
 module_tests = executable('module_tests', 'module_tests.f90', kwargs: fortran_test)
 column_tests = executable('column_tests', 'column_tests.f90', kwargs: fortran_test)
 sweep_tests = executable('sweep_tests', 'sweep_tests.f90', kwargs: fortran_test)
+transport_tests = executable('transport_tests', 'transport_tests.f90', kwargs: fortran_test)
 fortran_env = {
   'COMPILER': fc.cmd_array()[-1],
   'SANITIZE': sanitized ? ' '.join(['-fsanitize=' + get_option('b_sanitize')] + fortran_sanitizer_args) : '',
@@ -18,6 +19,7 @@ on_cpu = {'HADVPPM_BACKEND': 'cpu'}
 test('Fortran module', module_tests, env: on_cpu, suite: 'fortran', kwargs: usual)
 test('Fortran sweeps and tracers', sweep_tests, env: on_cpu, suite: 'fortran', kwargs: usual)
 test('Fortran columns', column_tests, env: on_cpu, suite: 'fortran', kwargs: usual)
+test('Fortran transport and shapes', transport_tests, env: on_cpu, suite: 'fortran', kwargs: usual)
 if have_fake_gpu
   test(
     'Fortran module on the fake GPU',

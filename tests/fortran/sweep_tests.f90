@@ -70,7 +70,7 @@ contains
     call check(all(conc == s%result), "a call does not inherit an order")
   end subroutine single_sweeps_make_camxs_step
 
-  !> A tracer that is a fixed share of its class everywhere stays that share.
+  !> A tracer that is a fixed fraction of its class everywhere stays that fraction.
   subroutine tracers_follow_their_class()
     real(real32), allocatable :: tracers(:, :, :, :)
     real(real32) :: weight(s%species, 3)
@@ -129,7 +129,7 @@ contains
     call hadvppm_step(solver, conc, s%dt, s%u, s%v, s%depth, order=6, stat=stat, errmsg=message)
     call check_refusal("order is 6")
     call hadvppm_step(solver, conc, tracers=expected, weight=weight, stat=stat, errmsg=message)
-    call check_refusal("class_sizes and weight together")
+    call check_refusal("class_sizes and class_start together")
     call try_tracers(expected(:, :, :, :2), [1, 2], weight, "add up to")
     call try_tracers(expected(:, :, :, :2), [1, 0], weight, "add up to")
     call try_tracers(expected(:, :, :, :2), [3, -1], weight, "0 or more")

@@ -100,6 +100,7 @@ class Alone(Compiling):
         self.check_runs(self.link("legacy", "fortran/continental.f90"))
         self.check_runs(self.link("legacy", "fortran/column_tests.f90"))
         self.check_runs(self.link("legacy", "fortran/sweep_tests.f90"))
+        self.check_runs(self.link("legacy", "fortran/transport_tests.f90"))
         program = self.link("legacy", "fortran/module_tests.f90")
         self.check_runs(program)
         stopped = self.run_program(program, "fail")
@@ -111,6 +112,7 @@ class Alone(Compiling):
         self.check_runs(self.link("wide", "fortran/module_tests.f90"))
         self.check_runs(self.link("wide", "fortran/column_tests.f90"))
         self.check_runs(self.link("wide", "fortran/sweep_tests.f90"))
+        self.check_runs(self.link("wide", "fortran/transport_tests.f90"))
         (self.folder / "user.f90").write_text(DEFAULT_REALS)
         self.assertIn("hadvppm_step", self.try_compiling("wide", "-c", "user.f90").stderr.lower())
 

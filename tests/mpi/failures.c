@@ -159,9 +159,10 @@ TEST(a_full_card_changes_nothing_and_a_late_device_error_reaches_every_rank) {
     CHECK_OK(hadvppm_mpi_step(solver, &s.flow, NULL, 0, NULL));
     STEP_REFUSED(fake_gpu.device_limit = fake_gpu.device_bytes + 1, HADVPPM_NO_MEMORY, "rank 2");
     fake_gpu.device_limit = 0;
+    CHECK_OK(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL)); /* it allocates */
     const long before = fake_gpu.calls;
     CHECK_OK(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL));
-    fake_gpu.failing_call = fake_gpu.calls + (fake_gpu.calls - before) / 2;
+    fake_gpu.failing_call = fake_gpu.calls + (fake_gpu.calls - before) - 1; /* in the last batch */
     check_all_refuse(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL), HADVPPM_DEVICE_ERROR,
                      "rank 2: cuda could not");
     hadvppm_mpi_finalize(solver);

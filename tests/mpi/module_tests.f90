@@ -4,10 +4,10 @@ program mpi_module_tests
   use, intrinsic :: iso_c_binding, only: c_int
   use, intrinsic :: iso_fortran_env, only: real32, real64
   use hadvppm_mod, only: hadvppm_bad_argument, hadvppm_finalize, hadvppm_init, &
-    hadvppm_order_alternating, hadvppm_order_y, hadvppm_solver, hadvppm_step
+    hadvppm_order_alternating, hadvppm_order_y, hadvppm_solver, hadvppm_step, hadvppm_transport
   use hadvppm_mpi_mod, only: hadvppm_mpi_backend, hadvppm_mpi_backend_reason, &
     hadvppm_mpi_finalize, hadvppm_mpi_init, hadvppm_mpi_last_timings, hadvppm_mpi_solver, &
-    hadvppm_mpi_split, hadvppm_mpi_step, hadvppm_mpi_timings
+    hadvppm_mpi_split, hadvppm_mpi_step, hadvppm_mpi_timings, hadvppm_mpi_transport
   use stored_steps, only: check, check_mass, read_step, stored_step
   implicit none
 
@@ -80,6 +80,7 @@ contains
     real(real32), allocatable :: part(:, :, :, :)
     type(hadvppm_solver) :: single
     real(real32) :: dt
+    real(real64) :: top(2), expected_top(2)
 
     call hadvppm_mpi_split([61, 50], 2, 2, rank, origin, nx, ny, periodic=periodic)
     call check(nx == 61, "the split spares a periodic axis")
@@ -95,12 +96,22 @@ contains
     call hadvppm_init(single, s%nx, s%ny, s%nz, s%dy, s%dy, periodic=periodic)
     call hadvppm_step(single, s%conc, dt, s%u, s%v, s%depth, order=hadvppm_order_alternating)
     call hadvppm_step(single, s%conc, dt, v=s%v, depth=s%depth, order=hadvppm_order_y)
+    s%conc(:, :, :, 1) = abs(s%conc(:, :, :, 1))
+    call hadvppm_transport(single, s%conc(:, :, :, 1), dt/8, s%u, s%v, s%depth, 1 + 0*s%depth, &
+                           kz=s%depth, top=expected_top)
     call hadvppm_finalize(single)
     call hadvppm_mpi_init(solver, world, [s%nx, s%ny], [i - 1, 0], size(part, 1), s%ny, s%nz, &
                           most, s%dy, s%dy, periodic=periodic)
     associate (u => s%u(i:last_i, :, :), v => s%v(i:last_i, :, :), depth => s%depth(i:last_i, :, :))
       call hadvppm_mpi_step(solver, part, dt, u, v, depth, order=hadvppm_order_alternating)
       call hadvppm_mpi_step(solver, part, dt, v=v, depth=depth, order=hadvppm_order_y)
+      part(:, :, :, 1) = abs(part(:, :, :, 1))
+      call hadvppm_mpi_transport(solver, part, dt, u, v, depth, depth(1 + rank:, :, :), stat=stat, &
+                                 errmsg=message)
+      call check(index(message, "rank 1: density has shape") == 1, "both ranks refuse a shape")
+      call hadvppm_mpi_transport(solver, part(:, :, :, 1), dt/8, u, v, depth, 1 + 0*depth, &
+                                 kz=depth, top=top)
+      call check(all(abs(top - expected_top) <= 1e-12_real64*top), "the budget is the domain's")
     end associate
     call hadvppm_mpi_finalize(solver)
     call check(all(part == s%conc(i:last_i, :, :, :)), "a periodic block has one solver's bits")

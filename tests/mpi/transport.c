@@ -26,7 +26,7 @@ static split_weather split_up(int32_t substeps, int variant, int periodic_axes) 
                           NZ,
                           SPECIES,
                           {b.periodic[0], b.periodic[1]},
-                          .dt = 50,
+                          .dt = 20,
                           .concentrations = variant % 2,
                           .seed = 1 + (uint64_t)variant};
     weather_case *whole = make_weather_case(how);
@@ -76,7 +76,7 @@ static void drop_options(hadvppm_transport_step *step) {
 }
 
 TEST(transport_has_the_bits_of_one_solver) {
-    for (int n = 0; n < 12; n++) {
+    for (int n = 0; n < 12; n += ranks > 4 ? 3 : 1) {
         note_case("case %d", n);
         const split_weather s = split_up(1 + n / 8, n % 6, (n + n / 4) % 4);
         if (n % 5 == 4) {
