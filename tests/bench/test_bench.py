@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import struct
 import subprocess
 import sys
 import tempfile
@@ -75,6 +76,16 @@ class Cpu(unittest.TestCase):
             for report in reports:
                 self.assertEqual(report["reference"], "the file's stored result")
                 self.assertEqual(column(report[table], "same_bits"), [True] * 2)
+
+    def test_a_step_replays_under_the_rules_that_it_was_stored_with(self):
+        # Version 3 ends its header with camx_rules. Other rules diffuse differently from CAMx.
+        old = (VECTORS / "columns" / "cb05_diffuse.step").read_bytes()
+        for camx_rules, status in (1, 0), (0, 1):
+            version, rules = struct.pack("<i", 3), struct.pack("<i", camx_rules)
+            with tempfile.NamedTemporaryFile() as file:
+                file.write(old[:8] + version + old[12:104] + rules + old[104:])
+                file.flush()
+                self.assertEqual(bench("--backend", "scalar", file.name).returncode, status)
 
     def test_a_step_that_the_library_refuses_is_an_error(self):
         self.check_refused([VECTORS / "columns" / "not_positive_advect.step"], "column 9")
