@@ -18,7 +18,7 @@ typedef struct {
     char text[101];
 } plain_name;
 
-/* In lower case, and without the blanks or line ends that a job script may leave around it. */
+/* Gives the name in lower case, without the blanks or line ends that a job script may leave. */
 static plain_name as_plain(const char *given) {
     static const char BLANKS[] = " \t\r\n";
     plain_name name = {""};

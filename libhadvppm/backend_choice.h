@@ -1,4 +1,4 @@
-/* From a back end's name to a running back end. */
+/* Turns a back end's name into a running back end. */
 #ifndef HADVPPM_BACKEND_CHOICE_H
 #define HADVPPM_BACKEND_CHOICE_H
 
@@ -9,7 +9,7 @@ hadvppm_status hadvppm_choose_backend(hadvppm_solver *solver, const hadvppm_opti
 
 hadvppm_status hadvppm_open_cpu(hadvppm_solver *solver, open_backend *cpu);
 
-/* That of the CPU back end that $HADVPPM_BACKEND named at the first call, or else the widest. */
+/* It is the CPU back end's that $HADVPPM_BACKEND named at the first call, or else the widest. */
 line_solver *hadvppm_default_line(void);
 
 #endif

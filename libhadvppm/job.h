@@ -12,7 +12,7 @@ hadvppm_status hadvppm_begin_job(hadvppm_solver *solver, const transport_job *jo
 hadvppm_status hadvppm_run_job(hadvppm_solver *solver, const open_backend *worker,
                                const transport_job *job);
 
-/* For an array of count fields of the grid's shape. Messages call them name and count_name. */
+/* Checks an array of count fields of the grid's shape. Messages call them name and count_name. */
 hadvppm_status hadvppm_check_fields(const checked_grid *grid, const char *name, const float *fields,
                                     const char *count_name, int64_t count);
 

@@ -1,4 +1,4 @@
-// The horizontal step, as work for the pipeline. Its work unit is a plane.
+// Turns the horizontal step into work for the pipeline. Its work unit is a plane.
 #pragma once
 
 #include "gpu/device_flow.h"
@@ -40,7 +40,7 @@ class Advection final : BatchWork {
     uint64_t scanned = 0, geometry_of = 0; // flows' serial numbers
     const KernelSet *geometry_by = nullptr;
 
-    // The job in hand.
+    // These describe the job in hand.
     transport_job job{};
     const KernelSet *kernels = nullptr;
     FlowArrays arrays{};

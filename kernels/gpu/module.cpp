@@ -12,13 +12,13 @@ namespace {
 
 std::atomic<const core_services *> core;
 
-// If the runtime cannot tell, it is of no type.
+// Gives false if the runtime cannot tell.
 bool is_of_type(const void *address, MemoryKind::Type type) {
     MemoryKind kind;
     return hidden_from_host(find_memory_kind(address, &kind)) == GPU(Success) && kind.type == type;
 }
 
-// All that must be made and destroyed with the device current.
+// These parts must be made and destroyed with the device current.
 struct OnDevice {
     OnDevice(const Device &device, const checked_grid &grid, const backend_settings &settings)
         : pipeline(device, settings, core), advection(grid, pipeline) {}

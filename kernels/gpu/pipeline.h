@@ -27,7 +27,7 @@ class Pipeline {
   public:
     Pipeline(const Device &device, const backend_settings &settings, const core_services *core);
 
-    // The stream for work that comes before a job's batches.
+    // Gives the stream for work that comes before a job's batches.
     gpu_stream first_stream(placement where) const {
         return where.on_device ? static_cast<gpu_stream>(where.stream) : up.get();
     }
@@ -66,7 +66,7 @@ class Pipeline {
     InFlight slots[MOST_SLOTS];
     Timeline default_stream;
 
-    // The job in hand.
+    // These describe the job in hand.
     HostArray host{};
     char *on_device = nullptr;
     BatchLayout layout{};

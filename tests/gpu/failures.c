@@ -29,7 +29,7 @@ TEST(a_full_card_means_smaller_batches_and_then_a_clean_refusal) {
 }
 
 TEST(batch_buffers_stay_within_the_option) {
-    test_case c = make_case((recipe){40, 36, 1, 30, .seed = 1});
+    test_case c = make_case((recipe){.nx = 40, .ny = 36, .nz = 1, .species = 30, .seed = 1});
     const hadvppm_flow flow = flow_of(&c.step);
     hadvppm_options options = options_of(&c.step, tested_backend, 1);
     options.device_memory = 30000;
@@ -108,7 +108,7 @@ static bool live_with_a_failure(const test_case *c, long call, bool lasts) {
 }
 
 TEST(any_call_may_fail_once_or_for_good) {
-    test_case c = make_case((recipe){30, 30, 1, 3, .seed = 1});
+    test_case c = make_case((recipe){.nx = 30, .ny = 30, .nz = 1, .species = 3, .seed = 1});
     for (int lasts = 0; lasts < 2; lasts++) {
         long call = 0;
         do

@@ -91,9 +91,13 @@ TEST(a_slow_device_is_left_alone_but_for_arrays_that_are_on_it) {
 TEST(trials_of_different_sizes_are_compared_by_their_work) {
     for (int kind = 0; kind < 3; kind++) {
         note_case("kind %d", kind);
-        test_case large = make_case((recipe){21, 13, 1, 2, .most_substeps = 2});
-        test_case small =
-            make_case((recipe){21, 13, 1, kind == 0 ? 1 : 2, .most_substeps = kind == 1 ? 1 : 2});
+        test_case large =
+            make_case((recipe){.nx = 21, .ny = 13, .nz = 1, .species = 2, .most_substeps = 2});
+        test_case small = make_case((recipe){.nx = 21,
+                                             .ny = 13,
+                                             .nz = 1,
+                                             .species = kind == 0 ? 1 : 2,
+                                             .most_substeps = kind == 1 ? 1 : 2});
         small.step.order = kind == 2 ? HADVPPM_ORDER_X : HADVPPM_ORDER_XY;
         solve_case(&small);
         hadvppm_solver *solver = open_fastest(&large);

@@ -4,7 +4,7 @@
 
 #include "cases.h"
 
-#define SIX_PLANES ((recipe){40, 36, 2, 3, .seed = 1})
+#define SIX_PLANES ((recipe){.nx = 40, .ny = 36, .nz = 2, .species = 3, .seed = 1})
 
 typedef struct {
     hadvppm_flow flow;

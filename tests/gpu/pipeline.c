@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const recipe MANY_PLANES = {45, 38, 5, 4, .most_substeps = 5, .mass_map_power = 2};
+static const recipe MANY_PLANES = {
+    .nx = 45, .ny = 38, .nz = 5, .species = 4, .most_substeps = 5, .mass_map_power = 2};
 
 TEST(batches_of_any_size_give_the_same_bits_and_the_same_mass) {
     test_case c = make_case(MANY_PLANES);
@@ -25,7 +26,7 @@ TEST(batches_of_any_size_give_the_same_bits_and_the_same_mass) {
 }
 
 TEST(the_scan_of_a_flow_finds_a_bad_wind_in_any_column) {
-    test_case c = make_case((recipe){70, 4, 1, 1, .seed = 1});
+    test_case c = make_case((recipe){.nx = 70, .ny = 4, .nz = 1, .species = 1, .seed = 1});
     const hadvppm_flow flow = flow_of(&c.step);
     hadvppm_solver *solver = open_tested(&c.step, 1);
     for (int i = 0; i < 69; i++) {
@@ -127,7 +128,8 @@ TEST(any_part_of_a_pinned_array_can_be_copied) {
 }
 
 TEST(a_flow_too_large_to_gather_goes_up_in_chunks) {
-    test_case c = make_case((recipe){230, 200, 1, 1, .most_substeps = 1});
+    test_case c =
+        make_case((recipe){.nx = 230, .ny = 200, .nz = 1, .species = 1, .most_substeps = 1});
     hadvppm_solver *solver = open_tested(&c.step, 1);
     CHECK_OK(hadvppm_pin(solver, c.v, field_cells(&c.step) * sizeof(float)));
     check_step(solver, &c.step);

@@ -248,7 +248,8 @@ TEST(a_full_card_stops_no_kernel_from_loading) {
     void *fresh;
     CHECK(cuCtxCreate(&fresh, 0, 0) == 0);
     for (int flush = 0; flush < 2; flush++) {
-        test_case c = make_case((recipe){40, 36, 2, 3, .flush = flush});
+        test_case c =
+            make_case((recipe){.nx = 40, .ny = 36, .nz = 2, .species = 3, .flush = flush});
         hadvppm_solver *solver = open_tested(&c.step, 1);
         fake_gpu.device_limit = fake_gpu.device_bytes + 3 * field_cells(&c.step) * 4 + 40000;
         check_step(solver, &c.step);
@@ -303,7 +304,8 @@ TEST(a_bare_copy_may_cross_the_hosts_registrations_but_not_the_end_of_device_mem
 }
 
 TEST(layers_with_more_substeps_start_first) {
-    test_case c = make_case((recipe){20, 20, 4, 2, .most_substeps = 1});
+    test_case c =
+        make_case((recipe){.nx = 20, .ny = 20, .nz = 4, .species = 2, .most_substeps = 1});
     c.substeps[1] = 9;
     c.substeps[3] = 5;
     solve_case(&c);

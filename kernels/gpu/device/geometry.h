@@ -22,7 +22,7 @@ KERNEL_INLINE void load_sweep_geometry(const FlowArguments &a) {
         const unsigned in_layer = entry % per_layer, group = in_layer / faces;
         const unsigned place = in_layer % faces;
         const unsigned face = place - wrap + (periodic && place < wrap ? sweep.cells : 0);
-        // To the cell after the face, along the line and in the plane.
+        // These lead to the cell after the face, along the line and in the plane.
         const int32_t onward = periodic && face + 1 == unsigned(sweep.cells) ? 1 - sweep.cells : 1;
         const ptrdiff_t next = ptrdiff_t(onward) * (direction == X ? 1 : grid.nx);
         // Threads past the last line repeat it; their results are not stored.

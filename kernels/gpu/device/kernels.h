@@ -1,4 +1,4 @@
-// What the host knows of the kernels. Every pointer here is to memory that the device can reach.
+// Declares the kernels to the host. Every pointer here is to memory that the device can reach.
 #pragma once
 
 #include "common/job.h"
@@ -11,7 +11,7 @@ constexpr int GROUP_LINES = 32;
 
 enum Direction { X = X_AXIS, Y = Y_AXIS, DIRECTIONS };
 
-// What a sweep needs of face i and cell i of a group's lines. Every species shares it.
+// A sweep needs this of face i and cell i of a group's lines. Every species shares it.
 struct GroupGeometry {
     float courant[GROUP_LINES], face_area[GROUP_LINES], inv_area[GROUP_LINES];
 };
@@ -60,7 +60,7 @@ struct SampleArguments {
     float *values; // [species][samples.count]
 };
 
-// Consecutive planes of conc, which need not begin or end with a species.
+// A batch is consecutive planes of conc, which need not begin or end with a species.
 struct BatchArguments {
     DeviceGrid on;
     float *conc;

@@ -29,7 +29,7 @@ KERNEL_INLINE void add_end_mass(const Line &line, int end, float transport) {
     line.mass[end * MASSES_PER_SIDE + (inward > 0 ? MASS_IN : MASS_OUT)] += fabsf(inward);
 }
 
-// What a sub-step remembers when cell t arrives. The digit is the distance behind t.
+// A sub-step remembers these when cell t arrives. The digit is the distance behind t.
 struct Substep {
     float c1, c2, c3, s2, e3, e4, transport4;
 };

@@ -1,4 +1,4 @@
-// The sweeps, and the sums of their boundary mass.
+// These kernels sweep the lines, and sum their boundary mass.
 #pragma once
 
 #include "gpu/device/periodic_wrap.h"
@@ -84,7 +84,7 @@ KERNEL_INLINE double *group_mass_of(const BatchArguments &a, size_t plane, Direc
     return a.group_mass + (plane * groups + (direction == X ? 0 : x_groups)) * MASSES_PER_SWEEP;
 }
 
-// Where a group's boundary mass goes, if anywhere, and which of its lines count.
+// This says where a group's boundary mass goes, if anywhere, and which of its lines count.
 struct GroupTotal {
     double *mass;
     index_range lines;

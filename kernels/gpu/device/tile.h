@@ -12,7 +12,7 @@ constexpr int TILE_CELLS = 16; // with 32, a compute unit's shared memory would 
 constexpr int TILE_CELLS = 32;
 #endif
 
-// [line][cell]. The odd length spreads both ways of reading it over the memory banks.
+// A tile is [line][cell]. The odd length spreads both ways of reading it over the memory banks.
 using Tile = float[GROUP_LINES][TILE_CELLS + 1];
 
 struct LineGroup {

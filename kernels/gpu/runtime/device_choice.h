@@ -1,4 +1,4 @@
-// Which GPU a solver takes, and how a call goes there and back.
+// Chooses a solver's GPU, and makes it current for the length of a call.
 #pragma once
 
 #include "common/backend.h"

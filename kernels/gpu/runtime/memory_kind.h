@@ -1,4 +1,4 @@
-// What a runtime can tell of an address.
+// This is what a runtime can tell of an address.
 #pragma once
 
 struct MemoryKind {

@@ -1,11 +1,11 @@
-// Host memory registered for direct transfer. The runtime's registrations belong to the whole
+// Registers host memory for direct transfer. The runtime's registrations belong to the whole
 // process and may not overlap, so all solvers share one table of them.
 #pragma once
 
 #include <memory>
 #include <vector>
 
-// It lasts as long as anyone holds it.
+// A registration lasts as long as anyone holds it.
 struct Registration;
 using Pin = std::vector<std::shared_ptr<Registration>>;
 
@@ -13,7 +13,7 @@ using Pin = std::vector<std::shared_ptr<Registration>>;
 // and ran on past it could no longer be copied by the host.
 Pin pin_array(const void *array, size_t bytes);
 
-// Part of an array, with no edge of one of our registrations inside it.
+// A range is part of an array, with no edge of one of our registrations inside it.
 struct HostRange {
     char *begin;
     size_t bytes;

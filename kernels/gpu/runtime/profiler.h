@@ -1,5 +1,5 @@
-// Named ranges on the calling thread's timeline, for Nsight Systems (NVTX) and rocprof (ROCTX).
-// Neither is linked, and without a profiler a range costs a call that returns at once.
+// Marks named ranges on the calling thread's timeline, for Nsight Systems (NVTX) and rocprof
+// (ROCTX). Neither is linked, and without a profiler a range costs a call that returns at once.
 #pragma once
 
 void push_range(const char *name);

@@ -1,4 +1,4 @@
-// Owners of the runtime's objects. Make and destroy them with the solver's device current.
+// These own the runtime's objects. Make and destroy them with the solver's device current.
 #pragma once
 
 #include "gpu/runtime/failure.h"
@@ -53,7 +53,7 @@ template <typename T> PinnedArray<T> pinned_array(size_t count, const char *purp
     return PinnedArray<T>(static_cast<T *>(allocate_on_host(count * sizeof(T), purpose)));
 }
 
-// It does not wait for the host's work on the default stream.
+// The stream does not wait for the host's work on the default stream.
 Stream new_stream();
 
 inline gpu_error queue_copy(void *to, const void *from, size_t bytes, gpu_stream stream) {
@@ -62,7 +62,7 @@ inline gpu_error queue_copy(void *to, const void *from, size_t bytes, gpu_stream
 
 MemoryKind memory_kind(const void *address);
 
-// Marks between pieces of queued work that follow one another, for ordering and timing them.
+// A timeline puts events between successive pieces of queued work, to order and time them.
 class Timeline {
   public:
     Timeline();

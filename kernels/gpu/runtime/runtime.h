@@ -1,4 +1,4 @@
-// One set of names for the CUDA and HIP runtimes: GPU(Malloc) is cudaMalloc or hipMalloc.
+// The CUDA and HIP runtimes get one set of names: GPU(Malloc) is cudaMalloc or hipMalloc.
 #pragma once
 
 #ifdef RUNTIME_HIP

@@ -1,4 +1,4 @@
-// Where CUDA differs from HIP by more than a prefix.
+// This covers where CUDA differs from HIP by more than a prefix.
 #pragma once
 
 #include "gpu/runtime/memory_kind.h"

@@ -1,4 +1,4 @@
-// Where HIP differs from CUDA by more than a prefix.
+// This covers where HIP differs from CUDA by more than a prefix.
 #pragma once
 
 #include "gpu/runtime/memory_kind.h"

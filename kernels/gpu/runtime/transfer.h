@@ -20,7 +20,7 @@ struct Stager {
     void copy(void *to, const void *from, size_t bytes, double &account) const;
 };
 
-// An array of the caller's, or a piece of one.
+// This is an array of the caller's, or a piece of one.
 struct HostArray {
     const char *begin;
     size_t bytes;
@@ -35,7 +35,7 @@ HostArray host_array(const void *begin, size_t bytes);
 // Refuses an array that this device's kernels cannot reach.
 void check_on_device(const char *name, const void *array, const Device &device);
 
-// One that is made with no arguments moves nothing.
+// A transfer that is made with no arguments moves nothing.
 class Transfer {
   public:
     Transfer() = default;
@@ -59,6 +59,6 @@ class Transfer {
     std::vector<Part> parts;
 };
 
-// The runtime's own copy between any two places, except where it would cross the edge of a
-// registration, which the runtime refuses.
+// Queues the runtime's own copy between any two places. It is split at the edges of registrations,
+// which the runtime refuses to cross.
 void queue_bare_copy(const hadvppm_copy &copy, gpu_stream stream);
