@@ -21,27 +21,41 @@ typedef struct {
     bool samples_too;
 } test_case;
 
-/* Between them they launch every kernel, and the sweeps with each count of fused sub-steps. */
+/* Between them they launch every kernel, and the sweeps with each count of fused sub-steps. Each
+ * sweep runs under both sets of rules, since a compiler may copy its loops for each. A
+ * mass_map_power implies CAMx's. */
 static const test_case CASES[] = {
     {.name = "open sides",
      .nz = 4,
      .species = 2,
      .order = HADVPPM_ORDER_XY,
      .substeps = {3, 1, 5, 2}},
+    {.name = "open sides, CAMx's rules",
+     .nz = 4,
+     .species = 1,
+     .mass_map_power = 1,
+     .order = HADVPPM_ORDER_XY,
+     .substeps = {1, 4, 2, 3}},
     {.name = "periodic x",
      .nz = 1,
-     .species = 2,
+     .species = 1,
      .periodic[X_AXIS] = 1,
-     .mass_map_power = 2,
      .order = HADVPPM_ORDER_YX,
-     .substeps = {1},
-     .samples_too = true},
+     .substeps = {1}},
     {.name = "periodic y",
      .nz = 1,
-     .species = 2,
+     .species = 1,
      .periodic[Y_AXIS] = 1,
      .order = HADVPPM_ORDER_ALTERNATING,
      .substeps = {2}},
+    {.name = "periodic sides, CAMx's rules",
+     .nz = 1,
+     .species = 2,
+     .periodic = {1, 1},
+     .mass_map_power = 2,
+     .order = HADVPPM_ORDER_XY,
+     .substeps = {1},
+     .samples_too = true},
 };
 
 typedef struct {

@@ -38,6 +38,18 @@ TEST(faults_in_the_last_bit_and_in_subnormal_numbers_are_found) {
         }
 }
 
+/* A compiler may make a copy of a loop for each set of rules. */
+TEST(every_sweep_is_tried_under_both_sets_of_rules) {
+    enum { FIRST_SWEEP = 4, SWEEPS = 4 };
+    for (int kernel = FIRST_SWEEP; kernel < FIRST_SWEEP + SWEEPS; kernel++)
+        for (fake_gpu_fault fault = WRONG_UNDER_GENERAL_RULES; fault <= WRONG_UNDER_CAMX_RULES;
+             fault++) {
+            note_case("kernel %d, fault %d", kernel, fault);
+            fake_gpu = (fake_gpu_state){.spoiled_kernel = kernel, .fault = fault};
+            check_in_child(check_refusal, "conc differs from the CPU's");
+        }
+}
+
 static void check_fallbacks(void *words) {
     check_refusal(words);
     const long launches = fake_gpu.launches;

@@ -3,8 +3,10 @@
 #include "inside.h"
 
 #include "common/fp_state.h"
+#include "common/grid.h"
 
 #include <climits>
+#include <cstddef>
 #include <cstdlib>
 #include <vector>
 
@@ -114,6 +116,11 @@ int run_block() {
     return barriers;
 }
 
+bool has_camx_rules(const Launch &launch) {
+    const char *grid = reinterpret_cast<const char *>(launch.argument.data());
+    return grid[offsetof(checked_grid, camx_rules)];
+}
+
 void run(const Launch &launch) {
     running = &launch;
     gridDim.x = launch.blocks;
@@ -123,8 +130,11 @@ void run(const Launch &launch) {
         const int spoiled = fake_gpu.spoiled_kernel;
         return fake_gpu.fault == fault && (spoiled < 0 || spoiled == launch.kernel - kernels + 1);
     };
+    const bool rounds_to_zero = has(ROUNDS_TO_ZERO) ||
+                                (has(WRONG_UNDER_GENERAL_RULES) && !has_camx_rules(launch)) ||
+                                (has(WRONG_UNDER_CAMX_RULES) && has_camx_rules(launch));
     constexpr fp_state TOWARD_ZERO = 0x6000;
-    fp_set(fp_with_flushing(FP_TRAPS_MASKED | (has(ROUNDS_TO_ZERO) ? TOWARD_ZERO : 0),
+    fp_set(fp_with_flushing(FP_TRAPS_MASKED | (rounds_to_zero ? TOWARD_ZERO : 0),
                             launch.kernel->flushes_subnormals != has(SWAPS_SUBNORMAL_MODE)));
     for (const unsigned block : shuffled(launch.blocks)) {
         blockIdx.x = block;

@@ -79,8 +79,15 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t begin, cudaEvent_t end);
 
-/* How a spoiled kernel goes wrong. */
-typedef enum { SKIPS_A_BLOCK, ROUNDS_TO_ZERO, SWAPS_SUBNORMAL_MODE } fake_gpu_fault;
+/* How a spoiled kernel goes wrong. The last two are for kernels whose argument begins with the
+ * grid, and round to zero only under those rules. */
+typedef enum {
+    SKIPS_A_BLOCK,
+    ROUNDS_TO_ZERO,
+    SWAPS_SUBNORMAL_MODE,
+    WRONG_UNDER_GENERAL_RULES,
+    WRONG_UNDER_CAMX_RULES,
+} fake_gpu_fault;
 
 typedef struct {
     long calls;
