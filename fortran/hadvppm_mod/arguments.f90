@@ -7,16 +7,17 @@ module hadvppm_arguments
     c_loc, c_null_char, c_null_ptr, c_ptr, c_size_t
   use, intrinsic :: iso_fortran_env, only: error_unit
   use hadvppm_raw, only: as_bytes, c_last_error, c_options, from_c, hadvppm_bad_argument, &
-    hadvppm_no_memory, hadvppm_ok
+    hadvppm_camx_rules, hadvppm_no_memory, hadvppm_ok
   use hadvppm_views, only: array_view, bytes_of, copy_values, first_value, is_given, is_packed, &
-    view_1d, without_first
+    overlaps_any, view_1d, without_first
   implicit none
   private
   public :: c_call, copy_sections, copy_everything, copy_nothing, begin_call, ready, end_call, &
     free_copies, refuse, require, require_shape, new_words, pass_input, pass_result, pass_faces, &
     pass_species, pass_integers, pass_widths, pass_periodic, pass_options, to_int32
 
-  integer, parameter :: copy_sections = 1, copy_everything = 2, copy_nothing = 3, most_copies = 20
+  integer, parameter :: copy_sections = 1, copy_everything = 2, copy_nothing = 3
+  integer, parameter :: most_copies = 20, most_results = 4
 
   type :: array_copy
     integer(c_int32_t), pointer :: words(:) => null()
@@ -28,8 +29,9 @@ module hadvppm_arguments
     integer(c_int) :: status = hadvppm_ok
     character(200) :: fault = "" ! the first that the checks met; blank if the failure is C's
     type(c_ptr) :: solver = c_null_ptr, fields = c_null_ptr
-    integer :: cells(3) = 0, species = 0, copying = copy_sections, copies_made = 0
+    integer :: cells(3) = 0, species = 0, copying = copy_sections, copies_made = 0, results_seen = 0
     type(array_copy) :: copies(most_copies)
+    type(array_view) :: results(most_results)
   end type c_call
 
   !> A default integer may have 8 bytes; one that is out of range stays out of range. With static
@@ -180,7 +182,8 @@ contains
     if (ready(args)) call copy_values(array, address, back=.false.)
   end subroutine pass_input
 
-  !> As pass_input, and a copy goes back to the array if the call succeeds.
+  !> As pass_input, and a copy goes back to the array if the call succeeds. C sees only the copies,
+  !> so it cannot tell that two results overlap.
   subroutine pass_result(args, name, array, needed_shape, address)
     type(c_call), intent(inout) :: args
     character(*), intent(in) :: name
@@ -189,6 +192,10 @@ contains
     type(c_ptr), intent(out) :: address
     integer :: next
 
+    call require(args, .not. overlaps_any(array, args%results(:args%results_seen)), &
+                 name//" overlaps another array that this call writes; give each its own memory")
+    args%results_seen = args%results_seen + 1
+    args%results(args%results_seen) = array
     next = args%copies_made + 1
     call pass_input(args, name, array, needed_shape, address)
     if (args%copies_made < next) return
@@ -279,12 +286,13 @@ contains
   end subroutine pass_periodic
 
   subroutine pass_options(args, options, backend, threads, mass_map_power, device_memory, flags, &
-                          node_rank)
+                          node_rank, camx_rules)
     type(c_call), intent(inout) :: args
     type(c_options), intent(out) :: options
     character(*), intent(in), optional :: backend
     integer, intent(in), optional :: threads, mass_map_power, flags, node_rank
     integer(c_size_t), intent(in), optional :: device_memory
+    logical, intent(in), optional :: camx_rules
     integer(c_int32_t), pointer :: words(:)
 
     options%size = size(transfer(options, as_bytes))
@@ -292,6 +300,9 @@ contains
     if (present(mass_map_power)) options%mass_map_power = to_int32(mass_map_power)
     if (present(device_memory)) options%device_memory = device_memory
     if (present(flags)) options%flags = to_int32(flags)
+    if (present(camx_rules)) then
+      if (camx_rules) options%flags = ior(options%flags, to_int32(int(hadvppm_camx_rules)))
+    end if
     if (present(node_rank)) then
       call require(args, node_rank >= 0 .and. node_rank < huge(0_c_int32_t), &
                    "node_rank must be this process's rank on its node, from 0")

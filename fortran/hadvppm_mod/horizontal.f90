@@ -3,7 +3,7 @@ module hadvppm_horizontal
   use, intrinsic :: iso_c_binding, only: c_double, c_float, c_int32_t, c_null_ptr, c_ptr
   use hadvppm_raw, only: c_in_device_memory, c_line, c_prepare, c_prepare_device, c_start, c_step, &
     c_step_device, c_step_with_tracers, c_wait
-  use hadvppm_views, only: array_view, is_given, no_array, overlaps_any, view_2d, view_3d, &
+  use hadvppm_views, only: array_view, first_value, is_given, no_array, view_2d, view_3d, &
     view_4d, view_5d, mass_view_2d, mass_view_3d
   use hadvppm_arguments, only: begin_call, c_call, copy_everything, copy_nothing, copy_sections, &
     end_call, pass_result, pass_species, ready, require, require_shape, to_int32
@@ -94,16 +94,17 @@ contains
 
     call begin_call_on(solver, args)
     call pass_flow(args, step, dt, u, v, depth, substeps, order)
+    call pass_result(args, "sensitivities", sensitivities, &
+                     [args%cells, sensitivities%extents(4), conc%extents(4)], sensitivity_values)
+    if (is_given(sensitivities)) then
+      ! They are more planes in a second step. That may be refused, so the first works on copies.
+      args%copying = copy_everything
+      call require(args, .not. any_on_device([conc, boundary_mass, tracers, weight]), &
+                   "with sensitivities, this call needs every array in host memory")
+    end if
     call pass_species(args, "conc", conc)
     call pass_boundary_mass(args, step, boundary_mass)
     call pass_tracers(args, step, tracers, weight, class_sizes, class_start)
-    call pass_result(args, "sensitivities", sensitivities, &
-                     [args%cells, sensitivities%extents(4), args%species], sensitivity_values)
-    ! They are more planes in a second step, which must not be refused once conc has changed.
-    call require(args, c_in_device_memory(sensitivity_values) == 0, &
-                 "sensitivities is in device memory, but this call needs it in host memory")
-    call require(args, .not. overlaps_any(sensitivities, [conc, u, v, depth, tracers, weight]), &
-                 "sensitivities overlaps another array; give each memory of its own")
     if (ready(args)) then
       args%status = c_step_with_tracers(args%solver, step%flow, args%fields, &
                                         to_int32(args%species), step%mass, step%tracers)
@@ -114,6 +115,16 @@ contains
     end if
     call end_call(args, stat, errmsg)
   end subroutine take_step
+
+  logical function any_on_device(arrays)
+    type(array_view), intent(in) :: arrays(:)
+    integer :: n
+
+    any_on_device = .false.
+    do n = 1, size(arrays)
+      if (c_in_device_memory(first_value(arrays(n))) /= 0) any_on_device = .true.
+    end do
+  end function any_on_device
 
   !> The arrays are borrowed until hadvppm_wait. Give them the target and asynchronous attributes.
   subroutine hadvppm_start(solver, conc, dt, u, v, depth, substeps, boundary_mass, stat, errmsg, &
@@ -133,7 +144,8 @@ contains
     args%copying = copy_nothing
     call pass_flow(args, step, dt, view_3d(u), view_3d(v), view_3d(depth), substeps, order)
     call pass_species(args, "conc", view_4d(conc))
-    call pass_boundary_mass(args, step, mass_view_3d(boundary_mass))
+    ! With ifx, passing on an absent asynchronous array crashes.
+    if (present(boundary_mass)) call pass_boundary_mass(args, step, mass_view_3d(boundary_mass))
     if (ready(args)) then
       args%status = c_start(args%solver, step%flow, args%fields, to_int32(args%species), step%mass)
     end if

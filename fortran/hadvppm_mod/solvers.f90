@@ -38,14 +38,14 @@ contains
   !> periodic is for x and for y. node_rank counts from 0.
   subroutine init_with_widths(solver, nx, ny, nz, dx, dy, map_scale, halo, origin, backend, &
                               threads, mass_map_power, device_memory, stat, errmsg, flags, &
-                              periodic, node_rank)
+                              periodic, node_rank, camx_rules)
     type(hadvppm_solver), intent(inout) :: solver
     integer, intent(in) :: nx, ny, nz
     real(c_float), intent(in), target :: dx(:)
     real(c_float), intent(in) :: dy
     real(c_float), intent(in), target, optional :: map_scale(:, :)
     integer, intent(in), optional :: halo(:), origin(:), threads, mass_map_power, flags, node_rank
-    logical, intent(in), optional :: periodic(:)
+    logical, intent(in), optional :: periodic(:), camx_rules
     character(*), intent(in), optional :: backend
     integer(c_size_t), intent(in), optional :: device_memory
     integer, intent(out), optional :: stat
@@ -65,7 +65,7 @@ contains
     if (present(origin) .and. ready(args)) grid%origin = to_int32(origin)
     if (present(periodic)) call pass_periodic(args, periodic, grid%periodic)
     call pass_options(args, options, backend, threads, mass_map_power, device_memory, flags, &
-                      node_rank)
+                      node_rank, camx_rules)
     if (ready(args)) args%status = c_init(solver%handle, grid, options)
     if (ready(args)) solver%cells = [nx, ny, nz]
     call end_call(args, stat, errmsg)
@@ -73,13 +73,13 @@ contains
 
   subroutine init_with_one_width(solver, nx, ny, nz, dx, dy, map_scale, halo, origin, backend, &
                                  threads, mass_map_power, device_memory, stat, errmsg, flags, &
-                                 periodic, node_rank)
+                                 periodic, node_rank, camx_rules)
     type(hadvppm_solver), intent(inout) :: solver
     integer, intent(in) :: nx, ny, nz
     real(c_float), intent(in) :: dx, dy
     real(c_float), intent(in), optional :: map_scale(:, :)
     integer, intent(in), optional :: halo(:), origin(:), threads, mass_map_power, flags, node_rank
-    logical, intent(in), optional :: periodic(:)
+    logical, intent(in), optional :: periodic(:), camx_rules
     character(*), intent(in), optional :: backend
     integer(c_size_t), intent(in), optional :: device_memory
     integer, intent(out), optional :: stat
@@ -87,7 +87,7 @@ contains
 
     call init_with_widths(solver, nx, ny, nz, [dx], dy, map_scale, halo, origin, backend, &
                           threads, mass_map_power, device_memory, stat, errmsg, flags, periodic, &
-                          node_rank)
+                          node_rank, camx_rules)
   end subroutine init_with_one_width
 
   subroutine hadvppm_finalize(solver)

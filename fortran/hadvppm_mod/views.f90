@@ -71,19 +71,75 @@ contains
     is_packed = axes == view%rank .or. any(view%extents == 0)
   end function is_packed
 
-  !> A section is copied before it is used, so only whole runs of memory count.
+  !> The first byte that the array spans if side is -1, and the one after its last if side is 1.
+  integer(c_intptr_t) function edge_of(view, side)
+    type(array_view), intent(in) :: view
+    integer, intent(in) :: side
+
+    edge_of = view%address + max(side, 0)*view%value_bytes + &
+              sum(view%strides*(view%extents - 1), mask=side*view%strides > 0)
+  end function edge_of
+
+  !> In any section, a step along one axis is longer than all the steps along those before it.
+  logical function holds(view, address)
+    type(array_view), intent(in) :: view
+    integer(c_intptr_t), intent(in) :: address
+    integer(c_intptr_t) :: rest, stride
+    integer :: axis
+
+    rest = address - edge_of(view, -1)
+    do axis = view%rank, 1, -1
+      stride = max(abs(view%strides(axis)), 1_c_intptr_t)
+      if (rest > 0) rest = rest - stride*min(rest/stride, view%extents(axis) - 1_c_intptr_t)
+    end do
+    holds = rest >= 0 .and. rest < view%value_bytes
+  end function holds
+
+  !> Moves an address on to the next run of memory. The indices start at 0.
+  subroutine next_run(view, run_axes, indices, address)
+    type(array_view), intent(in) :: view
+    integer, intent(in) :: run_axes
+    integer, intent(inout) :: indices(most_axes)
+    integer(c_intptr_t), intent(inout) :: address
+    integer :: axis
+
+    do axis = run_axes + 1, view%rank
+      address = address + view%strides(axis)
+      indices(axis) = indices(axis) + 1
+      if (indices(axis) < view%extents(axis)) exit
+      address = address - view%strides(axis)*view%extents(axis)
+      indices(axis) = 0
+    end do
+  end subroutine next_run
+
+  logical function has_run_that_starts_in(view, other) result(found)
+    type(array_view), intent(in) :: view, other
+    integer(c_intptr_t) :: run, n, address
+    integer :: run_axes, indices(most_axes)
+
+    call find_run(view, run_axes, run)
+    address = view%address
+    indices = 0
+    found = .false.
+    do n = 1, bytes_of(view)/run
+      found = holds(other, address)
+      if (found) return
+      call next_run(view, run_axes, indices, address)
+    end do
+  end function has_run_that_starts_in
+
+  !> Sections of one array may be interleaved, and yet have no value in common.
   logical function overlaps_any(view, others)
     type(array_view), intent(in) :: view, others(:)
     integer :: n
 
     overlaps_any = .false.
-    if (.not. is_packed(view)) return
     do n = 1, size(others)
-      if (.not. is_packed(others(n))) cycle
-      if (max(view%address, others(n)%address) < &
-          min(view%address + bytes_of(view), others(n)%address + bytes_of(others(n)))) then
-        overlaps_any = .true.
-      end if
+      if (min(bytes_of(view), bytes_of(others(n))) == 0) cycle
+      if (max(edge_of(view, -1), edge_of(others(n), -1)) >= &
+          min(edge_of(view, 1), edge_of(others(n), 1))) cycle
+      if (has_run_that_starts_in(view, others(n))) overlaps_any = .true.
+      if (has_run_that_starts_in(others(n), view)) overlaps_any = .true.
     end do
   end function overlaps_any
 
@@ -103,7 +159,7 @@ contains
     type(c_ptr), intent(in) :: packed
     logical, intent(in) :: back
     integer(c_intptr_t) :: run, runs, n, in_array, in_packed
-    integer :: run_axes, axis, indices(most_axes)
+    integer :: run_axes, indices(most_axes)
     type(c_ptr) :: ignored
 
     call find_run(view, run_axes, run)
@@ -115,13 +171,7 @@ contains
       ignored = c_memcpy(transfer(merge(in_array, in_packed, back), c_null_ptr), &
                          transfer(merge(in_packed, in_array, back), c_null_ptr), int(run, c_size_t))
       in_packed = in_packed + run
-      do axis = run_axes + 1, view%rank
-        in_array = in_array + view%strides(axis)
-        indices(axis) = indices(axis) + 1
-        if (indices(axis) < view%extents(axis)) exit
-        in_array = in_array - view%strides(axis)*view%extents(axis)
-        indices(axis) = 0
-      end do
+      call next_run(view, run_axes, indices, in_array)
     end do
   end subroutine copy_values
 

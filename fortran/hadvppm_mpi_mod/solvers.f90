@@ -66,14 +66,14 @@ contains
 
   subroutine init(solver, comm, domain, origin, nx, ny, nz, max_substeps, dx, dy, &
                   map_scale, batch_species, backend, threads, mass_map_power, &
-                  device_memory, stat, errmsg, periodic, flags, node_rank)
+                  device_memory, stat, errmsg, periodic, flags, node_rank, camx_rules)
     type(hadvppm_mpi_solver), intent(inout) :: solver
     integer, intent(in) :: comm
     integer, intent(in) :: domain(2), origin(2), nx, ny, nz, max_substeps
     real(c_float), intent(in), target :: dx(:), dy
     real(c_float), intent(in), target, optional :: map_scale(:, :)
     integer, intent(in), optional :: batch_species, threads, mass_map_power, flags, node_rank
-    logical, intent(in), optional :: periodic(:)
+    logical, intent(in), optional :: periodic(:), camx_rules
     character(*), intent(in), optional :: backend
     integer(c_size_t), intent(in), optional :: device_memory
     integer, intent(out), optional :: stat
@@ -95,7 +95,7 @@ contains
     call pass_input(args, "map_scale", view_2d(map_scale), [nx, ny], block%map_scale)
     if (present(periodic)) call pass_periodic(args, periodic, block%periodic)
     call pass_options(args, options, backend, threads, mass_map_power, device_memory, flags, &
-                      node_rank)
+                      node_rank, camx_rules)
     args%status = c_mpi_init(args%solver, int(comm, c_int), block, options, &
                              trim(args%fault)//c_null_char)
     if (ready(args)) solver = hadvppm_mpi_solver(args%solver, [nx, ny, nz])
@@ -104,14 +104,14 @@ contains
 
   subroutine init_one_dx(solver, comm, domain, origin, nx, ny, nz, max_substeps, dx, dy, &
                          map_scale, batch_species, backend, threads, mass_map_power, &
-                         device_memory, stat, errmsg, periodic, flags, node_rank)
+                         device_memory, stat, errmsg, periodic, flags, node_rank, camx_rules)
     type(hadvppm_mpi_solver), intent(inout) :: solver
     integer, intent(in) :: comm
     integer, intent(in) :: domain(2), origin(2), nx, ny, nz, max_substeps
     real(c_float), intent(in), target :: dx, dy
     real(c_float), intent(in), target, optional :: map_scale(:, :)
     integer, intent(in), optional :: batch_species, threads, mass_map_power, flags, node_rank
-    logical, intent(in), optional :: periodic(:)
+    logical, intent(in), optional :: periodic(:), camx_rules
     character(*), intent(in), optional :: backend
     integer(c_size_t), intent(in), optional :: device_memory
     integer, intent(out), optional :: stat
@@ -119,19 +119,19 @@ contains
 
     call init(solver, comm, domain, origin, nx, ny, nz, max_substeps, [dx], dy, &
               map_scale, batch_species, backend, threads, mass_map_power, device_memory, stat, &
-              errmsg, periodic, flags, node_rank)
+              errmsg, periodic, flags, node_rank, camx_rules)
   end subroutine init_one_dx
 
   subroutine init_f08(solver, comm, domain, origin, nx, ny, nz, max_substeps, dx, dy, &
                       map_scale, batch_species, backend, threads, mass_map_power, &
-                      device_memory, stat, errmsg, periodic, flags, node_rank)
+                      device_memory, stat, errmsg, periodic, flags, node_rank, camx_rules)
     type(hadvppm_mpi_solver), intent(inout) :: solver
     type(MPI_Comm), intent(in) :: comm
     integer, intent(in) :: domain(2), origin(2), nx, ny, nz, max_substeps
     real(c_float), intent(in), target :: dx(:), dy
     real(c_float), intent(in), target, optional :: map_scale(:, :)
     integer, intent(in), optional :: batch_species, threads, mass_map_power, flags, node_rank
-    logical, intent(in), optional :: periodic(:)
+    logical, intent(in), optional :: periodic(:), camx_rules
     character(*), intent(in), optional :: backend
     integer(c_size_t), intent(in), optional :: device_memory
     integer, intent(out), optional :: stat
@@ -139,19 +139,19 @@ contains
 
     call init(solver, int(comm%MPI_VAL), domain, origin, nx, ny, nz, max_substeps, dx, dy, &
               map_scale, batch_species, backend, threads, mass_map_power, device_memory, stat, &
-              errmsg, periodic, flags, node_rank)
+              errmsg, periodic, flags, node_rank, camx_rules)
   end subroutine init_f08
 
   subroutine init_f08_one_dx(solver, comm, domain, origin, nx, ny, nz, max_substeps, dx, dy, &
                              map_scale, batch_species, backend, threads, mass_map_power, &
-                             device_memory, stat, errmsg, periodic, flags, node_rank)
+                             device_memory, stat, errmsg, periodic, flags, node_rank, camx_rules)
     type(hadvppm_mpi_solver), intent(inout) :: solver
     type(MPI_Comm), intent(in) :: comm
     integer, intent(in) :: domain(2), origin(2), nx, ny, nz, max_substeps
     real(c_float), intent(in), target :: dx, dy
     real(c_float), intent(in), target, optional :: map_scale(:, :)
     integer, intent(in), optional :: batch_species, threads, mass_map_power, flags, node_rank
-    logical, intent(in), optional :: periodic(:)
+    logical, intent(in), optional :: periodic(:), camx_rules
     character(*), intent(in), optional :: backend
     integer(c_size_t), intent(in), optional :: device_memory
     integer, intent(out), optional :: stat
@@ -159,7 +159,7 @@ contains
 
     call init(solver, int(comm%MPI_VAL), domain, origin, nx, ny, nz, max_substeps, [dx], dy, &
               map_scale, batch_species, backend, threads, mass_map_power, device_memory, stat, &
-              errmsg, periodic, flags, node_rank)
+              errmsg, periodic, flags, node_rank, camx_rules)
   end subroutine init_f08_one_dx
 
   subroutine begin_call_on(solver, args)

@@ -3,9 +3,9 @@ program column_tests
   use, intrinsic :: iso_c_binding, only: c_f_pointer, c_int32_t, c_null_char, c_ptr
   use, intrinsic :: iso_fortran_env, only: real32, real64
   use hadvppm_raw, only: c_step_file, c_step_file_free, c_step_file_read
-  use hadvppm_mod, only: hadvppm_advect_vertically, hadvppm_bad_argument, hadvppm_camx_rules, &
-    hadvppm_diffuse, hadvppm_finalize, hadvppm_init, hadvppm_not_positive, hadvppm_ok, &
-    hadvppm_solver, hadvppm_wide_tallies
+  use hadvppm_mod, only: hadvppm_advect_vertically, hadvppm_bad_argument, hadvppm_diffuse, &
+    hadvppm_finalize, hadvppm_init, hadvppm_not_positive, hadvppm_ok, hadvppm_solver, &
+    hadvppm_wide_tallies
   use stored_steps, only: check
   implicit none
 
@@ -49,8 +49,8 @@ contains
     if (associated(skipped)) skip(:, :) = skipped /= 0
     sensitivities(:, :, :, :, :) = 0
     sensitivities(1:, :, :, 2, :) = 2*conc
-    call hadvppm_init(solver, nx, ny, nz, dx, s%dy, map_scale, int(s%halo), &
-                      flags=hadvppm_camx_rules + merge(hadvppm_wide_tallies, 0, s%wide_tallies == 1))
+    call hadvppm_init(solver, nx, ny, nz, dx, s%dy, map_scale, int(s%halo), camx_rules=.true., &
+                      flags=merge(hadvppm_wide_tallies, 0, s%wide_tallies == 1))
   end subroutine open_step
 
   subroutine check_fields(name)

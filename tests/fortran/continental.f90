@@ -17,7 +17,7 @@ program continental
   conc(:, :, :, :) = 0
   conc(10, 10, nz, 1) = 1
   wind(:, :, :) = cell/dt ! a cell in each step
-  depth(:, :, :) = 64
+  depth(:, :, :) = 128 ! it also serves as a pressure, a temperature and a kz
   map_scale(:, :) = 1
   substeps = 1
   call hadvppm_init(solver, nx, ny, nz, cell, cell, map_scale(1:, :), threads=1)

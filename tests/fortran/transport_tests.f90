@@ -5,7 +5,7 @@ program transport_tests
   use hadvppm_raw, only: as_bytes, c_budget, c_finalize, c_grid, c_init, c_options, c_transport, &
     c_transport_step, c_weather
   use hadvppm_mod, only: hadvppm_advect_vertically, hadvppm_bad_argument, hadvppm_bad_flow, &
-    hadvppm_camx_rules, hadvppm_diffuse, hadvppm_finalize, hadvppm_init, hadvppm_order_xy, &
+    hadvppm_diffuse, hadvppm_finalize, hadvppm_init, hadvppm_order_xy, &
     hadvppm_prepare, hadvppm_solver, hadvppm_step, hadvppm_transport
   use stored_steps, only: check
   implicit none
@@ -33,6 +33,7 @@ program transport_tests
   call bad_arguments_are_named()
   call one_species_needs_no_axis_in_the_vertical_calls()
   call sensitivities_are_stepped_as_more_species()
+  call written_sections_may_interleave_but_not_overlap()
   call hadvppm_finalize(solver)
   call one_layer_needs_no_axis_and_camx_rules_have_a_name()
 
@@ -169,7 +170,10 @@ contains
     call hadvppm_prepare(solver, dt, u(:, :, :, 1), v(:, :, :, 1), depth(:, :, :, 1))
     field = first
     call hadvppm_step(solver, field(:, :, :, 2), sensitivities=field, stat=stat, errmsg=message)
-    call check_refusal(hadvppm_bad_argument, "sensitivities overlaps")
+    call check_refusal(hadvppm_bad_argument, "conc overlaps")
+    sensitivities = 1e33
+    call hadvppm_step(solver, field, sensitivities=sensitivities, stat=stat, errmsg=message)
+    call check_refusal(hadvppm_bad_argument, "overflow")
     sensitivities(:, :, :, 1, :) = -2*first
     call hadvppm_step(solver, field, sensitivities=sensitivities)
     call check(all(sensitivities(:, :, :, 1, :) == -2*field) .and. any(field /= first), &
@@ -190,12 +194,37 @@ contains
     call check(all(by_start == by_size), "class_start says what class_sizes does")
   end subroutine sensitivities_are_stepped_as_more_species
 
+  !> The tracer is a window on conc's own array, at every offset and in both directions.
+  subroutine written_sections_may_interleave_but_not_overlap()
+    real(real32), save :: both(2*nx + 1, 2*ny + 1, nz, 2), weight(1, 1) = 1
+    logical :: in_conc(2*nx + 1, 2*ny + 1, nz, 2)
+    integer :: i, j, s, by
+
+    in_conc = .false.
+    in_conc(2:nx + 1, 2:2*ny:2, :, 1) = .true.
+    do by = -2, 2
+      do s = 1, merge(2, 0, by /= 0)
+        do j = 1, 3
+          do i = max(1, 1 - by*(nx - 1)), min(2*nx + 1, 2*nx + 1 - by*(nx - 1))
+            both = 1
+            call hadvppm_step(solver, both(2:nx + 1, 2:2*ny:2, :, 1), stat=stat, weight=weight, &
+                              tracers=both(i:i + by*(nx - 1):by, j:j + 2*ny - 2:2, :, s:s), &
+                              class_sizes=[1])
+            call check((stat == hadvppm_bad_argument) .eqv. &
+                       any(in_conc(i:i + by*(nx - 1):by, j:j + 2*ny - 2:2, :, s)), &
+                       "sections are refused if they have a value in common, and only then")
+          end do
+        end do
+      end do
+    end do
+  end subroutine written_sections_may_interleave_but_not_overlap
+
   subroutine one_layer_needs_no_axis_and_camx_rules_have_a_name()
     real(real32) :: plane(nx, ny), layers(nx, ny, 1)
     real(real64) :: mass(2, 4), expected_mass(2, 4)
     integer :: counts(1)
 
-    call hadvppm_init(solver, nx, ny, 1, cell, cell, flags=hadvppm_camx_rules)
+    call hadvppm_init(solver, nx, ny, 1, cell, cell, camx_rules=.true.)
     plane = first(:, :, 1, 1)
     layers(:, :, 1) = plane
     call hadvppm_step(solver, plane, dt, u(:, :, 1, 1), v(:, :, 1, 1), depth(:, :, 1, 1), &
