@@ -11,8 +11,9 @@ static const value_rule DENSITY = {1e-30f, 1e30f, "from 1e-30 to 1e30 (is it a f
 static const value_rule AMOUNT = {0, 1e29f, "from 0 to 1e29 (is it a fill value?)"};
 
 static const float WIDEST_DENSITY_RATIO = 1e12f;
-/* Air that is this much denser at the top than at the ground, in every column, is upside down. */
-static const float INVERTED_DENSITY_RATIO = 1.25f;
+/* Air that is this much denser at the top than at the ground, in every column, is upside down.
+ * A surface layer that is 10 K warmer than the air above it makes only 1.03. */
+static const float INVERTED_DENSITY_RATIO = 1.05f;
 
 typedef struct {
     transport_call *call;

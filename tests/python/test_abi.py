@@ -42,7 +42,8 @@ RELEASED_FIELDS = {
     "kx ky kz deposition_velocity deposition_plane deposited deposited_result deposited_mass",
     "mpi_block": "size domain_nx domain_ny origin nx ny nz max_substeps batch_species dy dx "
     "map_scale periodic",
-    "mpi_timings": "size computation packing waiting bytes_sent messages_sent",
+    "mpi_timings": "size computation packing waiting bytes_sent messages_sent upload kernels "
+    "download staging bytes_uploaded bytes_downloaded",
 }
 
 

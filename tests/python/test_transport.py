@@ -73,6 +73,20 @@ def test_steady_weather_needs_no_end_and_no_staggering(solver):
     assert_array_equal(carried(solver, on_cells, None)[0], carried(solver, START, START)[0])
 
 
+@pytest.mark.parametrize(("name", "axis"), [("kx", 2), ("ky", 1), ("kz", 0)])
+def test_a_staggered_diffusivity_loses_its_first_face(solver, name, axis):
+    on_cells = 50 * FIELD[0]
+    staggered = np.insert(on_cells, 0, np.nan, axis)
+    results = (carried(solver, **{name: each})[0] for each in (on_cells, staggered))
+    assert_array_equal(*results)
+
+
+def test_a_shallow_domain_that_is_upside_down_is_refused(solver):
+    density = np.exp(-np.linspace(500, 0, NZ) / 9000).reshape(NZ, 1, 1)
+    with pytest.raises(hadvppm.BadFlowError, match="layer 0 must be at the ground"):
+        carried(solver, replace(START, density=density), None)
+
+
 def test_the_two_densities_are_brought_to_one_unit(solver):
     units = pytest.importorskip("pint").UnitRegistry()
     start = replace(START, density=START.density * units("kg/m**3"))

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from . import _units
 from ._errors import BadArgumentError
+from ._shapes import FACE_AXIS
 
 # By each axis's letter. A name may go on, as in west_east_stag or isobaric1.
 USUAL_NAMES = {
@@ -19,9 +20,6 @@ USUAL_NAMES = {
     "T": "time|tstep|valid_time",
 }
 MADE_UP_NAME = re.compile(r"(phony_)?dim_\d+")
-
-# These inputs lie on each cell's high face along that axis, and the rest at its centre.
-FACE_AXIS = {"u": "x", "kx": "x", "v": "y", "ky": "y", "kz": "z", "entrainment": "z"}
 
 Places = dict[str, str]  # the axis that each of an array's dimensions stands for
 

@@ -1,4 +1,4 @@
-"""Plain arrays of another shape than the library's: staggered winds, and broadcast inputs."""
+"""Plain arrays of another shape than the library's: staggered and broadcast inputs."""
 
 from typing import Any
 
@@ -9,21 +9,23 @@ from ._errors import BadArgumentError
 
 Shape = tuple[int, ...]
 
+# These inputs lie on each cell's high face along that axis, and the rest at its centre.
+FACE_AXIS = {"u": "x", "kx": "x", "v": "y", "ky": "y", "kz": "z", "entrainment": "z"}
 
-def _unstaggered(axis: str, wind: NDArray[Any], cells: Shape) -> NDArray[Any]:
-    """The wind through each cell's east (x) or north (y) face."""
+
+def _unstaggered(axis: str, faces: NDArray[Any], cells: Shape) -> NDArray[Any]:
+    """The values on each cell's east (x), north (y) or top (z) face."""
     _, ny, nx = cells
-    if wind.shape[-2:] == (ny + 1, nx + 1):  # MCIP pads both winds to one shape
-        return wind[..., :ny, 1:] if axis == "x" else wind[..., 1:, :nx]
-    if axis == "x" and wind.shape[-1:] == (nx + 1,):
-        return wind[..., 1:]
-    if axis == "y" and wind.shape[-2:-1] == (ny + 1,):
-        return wind[..., 1:, :]
-    return wind
+    if axis != "z" and faces.shape[-2:] == (ny + 1, nx + 1):  # MCIP pads both winds to one shape
+        return faces[..., :ny, 1:] if axis == "x" else faces[..., 1:, :nx]
+    along = "zyx".index(axis) - 3
+    if faces.ndim >= -along and faces.shape[along] == cells[along] + 1:
+        return faces.swapaxes(along, 0)[1:].swapaxes(along, 0)
+    return faces
 
 
 def filled(name: str, target: NDArray[Any], source: NDArray[Any]) -> NDArray[Any]:
-    staggered_axis = {"u": "x", "v": "y"}.get(name.split(".")[-1])
+    staggered_axis = FACE_AXIS.get(name.split(".")[-1])
     if staggered_axis:
         source = _unstaggered(staggered_axis, source, target.shape)
     # NumPy's rule lays a profile along x, and only a difference in length would show it.

@@ -85,8 +85,8 @@ class Transport:
         takes as many sub-steps as it needs.
 
         above, ([species,] ny, nx), flows in through the top; by default it is the highest layer's
-        value. kx, ky and kz (m2/s) belong to each cell's east, north and top face.
-        deposition_velocity (m/s) is ([species,] ny, nx).
+        value. kx, ky and kz (m2/s) belong to each cell's east, north and top face, or are
+        staggered. deposition_velocity (m/s) is ([species,] ny, nx).
         """
         given = Arguments(self._shape, Labels(self._labels, ground_first=True))
         address = given.change_conc(field, "field")
