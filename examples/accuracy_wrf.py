@@ -23,6 +23,11 @@ def first_fields(shape: tuple[int, ...]) -> np.ndarray:
     return np.array([1 + 0 * k, block, np.exp(-((across / 4) ** 2) - (k / 4) ** 2)], np.float32)
 
 
+def mixing_for(layers: int, deposition_velocity: Any) -> dict[str, Any]:
+    kz = np.where(np.arange(layers) < 5, 50, 1).reshape(-1, 1, 1)
+    return {"kx": 2000, "ky": 2000, "kz": kz, "deposition_velocity": deposition_velocity}
+
+
 def carried(
     frames: list[xr.Dataset], dt: float, mixing: bool
 ) -> tuple[np.ndarray, dict[str, float]]:
@@ -40,12 +45,7 @@ def carried(
     def mass(weather: hadvppm.Weather) -> np.ndarray:
         return np.asarray(field * (area * weather.depth * weather.density))[..., 1:-1, 1:-1]
 
-    options: dict[str, Any] = {
-        "kx": 2000,
-        "ky": 2000,
-        "kz": np.where(np.arange(len(field[0])) < 5, 50, 1).reshape(-1, 1, 1),
-        "deposition_velocity": np.reshape([0, 0, 0.005], (3, 1, 1)),
-    }
+    options = mixing_for(len(field[0]), np.reshape([0, 0, 0.005], (3, 1, 1)))
     at_first = mass(weathers[0]).sum(axis=(1, 2, 3))
     expected, substeps, drift, least = at_first.copy(), 0, 0.0, 0.0
     with hadvppm.Solver(field.shape[1:], **grid) as solver:
@@ -61,6 +61,20 @@ def carried(
     return at_last[PUFF], figures
 
 
+def calm_error(frame: xr.Dataset, dt: float, duration: float) -> float:
+    """With no wind, how far a release in one cell ends from where steps of 15 s take it."""
+    _, _, depth, density = wrf_tracer.weather_of(frame)
+    calm, masses = hadvppm.Weather(0, 0, depth, density), []
+    with hadvppm.Solver(depth.shape, dx=frame.DX, dy=frame.DY) as solver:
+        for step in dt, 15:
+            field = np.zeros(depth.shape, np.float32)
+            field[0, 20, 20] = 1
+            for _ in range(round(duration / step)):
+                solver.transport(field, step, calm, **mixing_for(len(depth), 0.005))
+            masses.append(field * depth * density)
+    return float(abs(masses[0] - masses[1]).sum() / masses[1].sum())
+
+
 def report(frames: list[xr.Dataset]) -> None:
     for mixing in False, True:
         reference, _ = carried(frames, 15, mixing)
@@ -68,6 +82,9 @@ def report(frames: list[xr.Dataset]) -> None:
             puff, figures = carried(frames, dt, mixing)
             figures["from 15 s steps"] = abs(puff - reference).sum() / reference.sum()
             print(f"{mixing=}, {dt=}:", ", ".join(f"{k} {v:.3g}" for k, v in figures.items()))
+    for dt, duration in (60, 60), (60, 900), (900, 900), (60, 10800), (900, 10800), (10800, 10800):
+        error = calm_error(frames[0], dt, duration)
+        print(f"calm air, {dt=}, {duration=}: from 15 s steps {error:.2g}")
 
 
 if __name__ == "__main__":

@@ -111,6 +111,12 @@ def test_the_promises_are_measured_on_a_wrf_file(wrfout):
     puff, figures = accuracy_wrf.carried(frames, 3600, mixing=True)
     assert figures["drift"] < 1e-5 and figures["unaccounted"] < 1e-6 and figures["least"] == 0
     assert 1 + puff.sum(axis=(0, 1)).argmax() == round(42 / 3 + 10 * 10800 / made_up_wrf.SPACING)
+    assert 0 < accuracy_wrf.calm_error(frames[0], 900, 900) < 0.015
+
+
+def test_the_cost_of_a_substep_is_measured(wrfout):
+    printed = run_example("transport_cost.py", wrfout(hours=[0, 3]), "--rounds", "1").stdout
+    assert len(re.findall(r"takes \d+\.\d+ times as long", printed)) == 2
 
 
 def test_the_wrf_example_holds_a_moving_nest_still(wrfout):
