@@ -102,14 +102,17 @@ static hadvppm_status check_for_fill_values(hadvppm_solver *solver, int32_t laye
     return HADVPPM_OK;
 }
 
-/* Gives a row's largest Courant numbers, from the weighted speeds if the scan found them. */
+/* Gives a row's largest Courant numbers. Without CAMx's rules they allow for the map scale, which
+ * shortens cells, and for automatic sub-steps they allow for the depths too. */
 static void row_courants(const hadvppm_solver *solver, int32_t j, int32_t layer, int32_t substeps,
                          float found[AXES]) {
+    const checked_grid *grid = &solver->grid;
     const row_min_max row = layer_rows(solver, layer)[j];
     const bool weighted = solver->given.weigh_winds;
-    const float dt = solver->given.dt / (float)substeps;
-    found[X_AXIS] = from_bits(weighted ? row.weighted_u : row.fastest_u) * dt / solver->grid.dx[j];
-    found[Y_AXIS] = from_bits(weighted ? row.weighted_v : row.fastest_v) * dt / solver->grid.dy;
+    const float map = weighted || grid->camx_rules ? 1 : fmaxf(grid->least_map_scale[j], 1);
+    const float dt = solver->given.dt / (float)substeps * map;
+    found[X_AXIS] = from_bits(weighted ? row.weighted_u : row.fastest_u) * dt / grid->dx[j];
+    found[Y_AXIS] = from_bits(weighted ? row.weighted_v : row.fastest_v) * dt / grid->dy;
 }
 
 /* The count is one more than the most if none will do. */

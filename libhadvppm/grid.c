@@ -4,6 +4,7 @@
 #include "common/sized.h"
 #include "ranges.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Leaves room for byte counts of a layer's many derived arrays. */
@@ -61,12 +62,14 @@ static index_range owned(const hadvppm_grid *g, int32_t n, int low_side) {
 }
 
 static hadvppm_status copy_lengths(checked_grid *grid, const hadvppm_grid *given) {
-    float *dx = malloc((size_t)grid->ny * sizeof *dx), *map = malloc(grid->plane * sizeof *map);
+    float *dx = malloc(2 * (size_t)grid->ny * sizeof *dx), *map = malloc(grid->plane * sizeof *map);
     grid->dx = dx;
     grid->map_scale = map;
     if (!dx || !map)
         return hadvppm_fail(HADVPPM_NO_MEMORY, "out of memory for a grid of %d x %d cells",
                             grid->nx, grid->ny);
+    float *least_map = dx + grid->ny;
+    grid->least_map_scale = least_map;
     for (int32_t j = 0; j < grid->ny; j++) {
         const long long row = (long long)j + grid->origin[1];
         dx[j] = given->dx[j];
@@ -75,6 +78,7 @@ static hadvppm_status copy_lengths(checked_grid *grid, const hadvppm_grid *given
                                 "dx at row %lld (from 0) is %g; it must be " LENGTH_RULE, row,
                                 dx[j]);
         const index_range read = cells_read(grid, j);
+        least_map[j] = INFINITY;
         for (int32_t i = 0; i < grid->nx; i++) {
             const size_t cell = (size_t)j * (size_t)grid->nx + (size_t)i;
             map[cell] = given->map_scale && in_range(read, i) ? given->map_scale[cell] : 1.0f;
@@ -83,6 +87,8 @@ static hadvppm_status copy_lengths(checked_grid *grid, const hadvppm_grid *given
                     HADVPPM_BAD_ARGUMENT,
                     "map_scale at column %lld, row %lld (from 0) is %g; it must be " MAP_SCALE_RULE,
                     (long long)i + grid->origin[0], row, map[cell]);
+            if (in_range(read, i))
+                least_map[j] = fminf(least_map[j], map[cell]);
         }
     }
     return HADVPPM_OK;

@@ -27,6 +27,7 @@ typedef struct {
     int32_t origin[2];
     float dy;
     const float *dx, *map_scale;
+    const float *least_map_scale; /* [ny]; of the cells that a step reads in each row */
     int32_t mass_map_power;
     bool camx_rules;
 } checked_grid;

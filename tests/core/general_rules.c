@@ -133,6 +133,20 @@ TEST(a_halo_that_is_too_thin_is_refused_with_the_width_that_would_do) {
     }
 }
 
+TEST(given_substeps_must_keep_the_courant_number_within_one_on_the_ground) {
+    test_case c = make_case((recipe){
+        .nx = 9, .ny = 8, .nz = 1, .species = 1, .most_substeps = 1, .general_rules = true});
+    for (size_t i = 0; i < field_cells(&c.step); i++)
+        c.u[i] = 10, c.v[i] = 0, c.map_scale[i] = i / 9 == 5 ? 2 : 1, c.dx[i / 9] = 1000;
+    c.step.dt = 50;
+    check_both_ways(&c, NULL);
+    c.step.dt = 60;
+    check_both_ways(&c, "row 5, layer 0 (from 0) is 10 and gives Courant number 1.2");
+    c.step.camx_rules = 1;
+    check_both_ways(&c, NULL);
+    free_case(&c);
+}
+
 TEST(a_wind_of_minus_999_and_a_unit_that_would_overflow_are_refused) {
     test_case c =
         make_case((recipe){.nx = 9, .ny = 8, .nz = 1, .species = 2, .general_rules = true});
@@ -157,7 +171,7 @@ TEST(molecules_per_cubic_metre_give_what_a_larger_unit_gives) {
                                          .species = 2,
                                          .seed = power,
                                          .general_rules = true,
-                                         .flats = power % 4});
+                                         .constant_runs = power % 4});
         const float unit = ldexpf(1, power);
         scale(c.conc, conc_cells(&c.step), unit);
         scale(c.result, conc_cells(&c.step), unit);

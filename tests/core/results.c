@@ -51,7 +51,7 @@ TEST(equals_scalar_on_fields_with_constant_runs) {
                               .tiny = n % 3 > 0,
                               .flush = n % 3 == 2,
                               .seed = n,
-                              .flats = true},
+                              .constant_runs = true},
                      1);
 }
 

@@ -66,7 +66,7 @@ TEST(a_tracer_equals_scalar_in_every_shape_and_order) {
                      .seed = n,
                      .order = n % 5,
                      .periodic = {periodic & 1, periodic >> 1},
-                     .flats = n % 7 < 3},
+                     .constant_runs = n % 7 < 3},
             1);
     }
 }

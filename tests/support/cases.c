@@ -105,7 +105,7 @@ test_case make_case(recipe how) {
     c.step.u = c.u = random_wind(&c, &state);
     c.step.v = c.v = random_wind(&c, &state);
     c.step.conc = c.conc = random_conc(&c.step, how.tiny, &state);
-    if (how.flats)
+    if (how.constant_runs)
         flatten(c.conc, &c.step, &state);
     c.step.result = c.result = allocate(conc_cells(&c.step), sizeof(float));
     c.step.boundary_mass = c.mass = allocate((size_t)how.species * MASSES, sizeof(double));

@@ -13,7 +13,7 @@ typedef struct {
     uint64_t seed;
     int32_t order, periodic[2];
     bool general_rules; /* and not CAMx's, which accept more of these random flows */
-    bool flats; /* much of each plane is zero, or one other value, or the same along each line */
+    bool constant_runs; /* much of a plane is zero, or one value, or the same along each line */
 } recipe;
 
 #define SMALL_CASE ((recipe){.nx = 21, .ny = 13, .nz = 2, .species = 3, .mass_map_power = 2})
