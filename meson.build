@@ -76,7 +76,6 @@ if wheel
 endif
 
 subdir('kernels')
-subdir('kernels/chemistry')
 subdir('libhadvppm')
 subdir('kernels/gpu')
 subdir('libhadvppm/hadvppm')

@@ -24,6 +24,7 @@ LAYERS = [
     "kernels/lanes",
     "kernels/schemes",
     "kernels/reference",
+    "kernels/chemistry",
     "kernels/cpu",
     "kernels/gpu/runtime",
     "kernels/gpu/device",

@@ -1,5 +1,7 @@
 status_source = files('common/status.c')
 kernel_sources = status_source + files(
+  'chemistry/program.c',
+  'chemistry/reference.c',
   'cpu/backend.c',
   'cpu/choice.c',
   'cpu/columns/tasks.c',
@@ -21,6 +23,7 @@ else
 endif
 
 vector_source = files('cpu/horizontal/kernels_tmpl.c', 'cpu/columns/kernels_tmpl.c')
+vector_source += files('chemistry/kernel_tmpl.c')
 # gcc does not interleave the stages of the sweep's pipeline for x86 unless it is asked to.
 scheduling = cc.get_id() == 'gcc' ? ['-fschedule-insns', '-fsched-pressure'] : []
 vector_args = {}
@@ -33,6 +36,7 @@ foreach name, flags : instruction_sets
       '-DLANES_' + name.to_upper(),
       '-DUSE_VECTOR_KERNELS=hadvppm_use_' + name,
       '-DCOLUMN_KERNELS=hadvppm_columns_' + name,
+      '-DCHEMISTRY_KERNEL=hadvppm_chemistry_' + name,
     ],
   }
   vector_kernels += {

@@ -100,6 +100,30 @@ static bool parse_gpu_name(const char *name, gpu_vendor vendor, int32_t *device)
     return !name[length] || *device >= 0;
 }
 
+static hadvppm_status refuse_name(const char *name, const char *source) {
+    return hadvppm_fail(
+        HADVPPM_BAD_ARGUMENT,
+        "unknown back end \"%s\"%s; use auto, fastest, cpu, avx512, avx2, sse2, neon, "
+        "scalar, cuda, cuda:N, hip or hip:N",
+        name, source);
+}
+
+hadvppm_status hadvppm_choose_instruction_set(const char *given, const char **chosen) {
+    const plain_name asked = as_plain(given);
+    const plain_name name = *asked.text ? asked : as_plain(getenv("HADVPPM_BACKEND"));
+    int32_t device = 0;
+    bool widest = !*name.text || !strcmp(name.text, "auto") || !strcmp(name.text, "fastest");
+    for (gpu_vendor vendor = 0; vendor < GPU_VENDORS; vendor++)
+        widest |= parse_gpu_name(name.text, vendor, &device);
+    if (!widest && !hadvppm_is_cpu_name(name.text))
+        return refuse_name(name.text, *asked.text ? "" : " in HADVPPM_BACKEND");
+    kernel_table kernels;
+    *chosen = hadvppm_find_kernels(widest ? "cpu" : name.text, &kernels);
+    return *chosen ? HADVPPM_OK
+                   : hadvppm_fail(HADVPPM_NO_BACKEND, "back end %s does not run on this processor",
+                                  name.text);
+}
+
 static hadvppm_status open_named(hadvppm_solver *solver, const char *name, const char *source) {
     if (!*name || strcmp(name, "auto") == 0)
         return open_best(solver);
@@ -113,11 +137,7 @@ static hadvppm_status open_named(hadvppm_solver *solver, const char *name, const
     for (gpu_vendor vendor = 0; vendor < GPU_VENDORS; vendor++)
         if (parse_gpu_name(name, vendor, &solver->settings.device))
             return open_gpu(solver, vendor);
-    return hadvppm_fail(
-        HADVPPM_BAD_ARGUMENT,
-        "unknown back end \"%s\"%s; use auto, fastest, cpu, avx512, avx2, sse2, neon, "
-        "scalar, cuda, cuda:N, hip or hip:N",
-        name, source);
+    return refuse_name(name, source);
 }
 
 hadvppm_status hadvppm_choose_backend(hadvppm_solver *solver, const hadvppm_options *options) {

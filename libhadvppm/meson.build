@@ -1,7 +1,8 @@
 subdir('transport')
-core_sources = kernel_sources + chemistry_sources + transport_sources + files(
+core_sources = kernel_sources + transport_sources + files(
   'arrays.c',
   'backend_choice.c',
+  'chemistry.c',
   'columns.c',
   'device_memory.c',
   'diffusion.c',
@@ -27,7 +28,7 @@ core = static_library(
   gnu_symbol_visibility: 'hidden',
   pic: true,
 )
-objects = [core.extract_all_objects(recursive: false)] + chemistry_objects
+objects = [core.extract_all_objects(recursive: false)]
 foreach name, kernels : vector_kernels
   objects += kernels.extract_all_objects(recursive: false)
 endforeach
@@ -90,7 +91,7 @@ if openmp.found()
   ]
 endif
 
-install_headers('include/hadvppm.h')
+install_headers('include/hadvppm.h', 'include/hadvppm_chemistry.h')
 pkgconfig.generate(
   name: 'hadvppm',
   description: 'Transport for any model (advection, diffusion and dry deposition), and with the same bits as CAMx',

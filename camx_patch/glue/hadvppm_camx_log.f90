@@ -4,12 +4,14 @@ module hadvppm_camx_log
   use, intrinsic :: iso_fortran_env, only: output_unit
   implicit none
   private
-  public :: log_unit, rank, say, announce, stop_run, log_progress, text_of, setting, &
-    named_setting, seconds
+  public :: log_unit, rank, line_is_open, say, announce, stop_run, log_progress, text_of, &
+    setting, named_setting, seconds
   ! Callers of text_of run these to learn its length, and old compilers hide what is private.
   public :: padded_count, padded_real
 
   integer, save :: log_unit = output_unit, rank = 0
+  !> CAMx leaves a line of progress open around some stages, in the log and on the screen.
+  logical, save :: line_is_open(2) = .false.
 
   interface text_of
     module procedure text_of_integer, text_of_count, text_of_real
@@ -23,10 +25,13 @@ module hadvppm_camx_log
 
 contains
 
-  subroutine put(unit, text)
+  subroutine put(unit, text, ends_line)
     integer, intent(in) :: unit
     character(*), intent(in) :: text
+    logical, intent(inout) :: ends_line
 
+    if (ends_line) write (unit, "(a)") ""
+    ends_line = .false.
     write (unit, "(2a)") "hadvppm: ", trim(text)
     flush (unit)
   end subroutine put
@@ -35,9 +40,9 @@ contains
     character(*), intent(in) :: text
     logical, intent(in), optional :: on_screen
 
-    call put(log_unit, text)
+    call put(log_unit, text, line_is_open(1))
     if (.not. present(on_screen)) return
-    if (on_screen) call put(output_unit, text)
+    if (on_screen) call put(output_unit, text, line_is_open(2))
   end subroutine say
 
   !> Writes to the log, and to the screen, which all ranks share.

@@ -32,7 +32,7 @@ module hadvppm_camx_stages
     character(12) :: name = ""
     character(7) :: mode = "checked"
     !> This is blank unless the stage's code is unknown, and the user has accepted it.
-    character(16) :: accepted_digest = ""
+    character(40) :: accepted_digest = ""
     !> This is blank while the library is in use.
     character(300) :: why_not = ""
     integer :: checks = 0, failures = 0, worst = same_bits

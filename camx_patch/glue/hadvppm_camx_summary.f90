@@ -88,7 +88,7 @@ contains
     if (stage%back_ends /= "") call put(name//" ran with "//trim(stage%back_ends)//".")
     if (stage%accepted_digest /= "") then
       call put(name//" is unknown code, which was accepted by its digest, "// &
-               stage%accepted_digest//".")
+               trim(stage%accepted_digest)//".")
     end if
     if (stage%fallback_reasons /= "") then
       call put(name//" left calls to CAMx, because "//trim(stage%fallback_reasons)//".")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Callable, Dict, List, NamedTuple
 
 from .hook_writing import entry_line, name_or, require_names, with_hooks
+from .hooks_chemistry import patch_chemistry
 from .hooks_columns import patch_diffusion, patch_vertical_advection
 from .hooks_sweeps import patch_line_solver, patch_sweeps, watch_sweeps
 from .known_code import UnknownCode
@@ -16,7 +17,7 @@ from .text import Refusal
 class Stage(NamedTuple):
     name: str
     switch: str  # HADVPPM_CAMX_<switch> sets its mode
-    glue: str  # its hooks call glue/hadvppm_camx_<glue>.f90
+    glue: str  # its files, glue/hadvppm_camx_<word>.f90; its hooks call the last
     patch: Callable[[Sources], Dict[Path, str]]  # returns the hooked files, or raises Refusal
 
 
@@ -24,6 +25,7 @@ STAGES = [
     Stage("xyadvec", "XYADVEC", "sweeps", patch_sweeps),
     Stage("zadvec", "ZADVEC", "columns", patch_vertical_advection),
     Stage("diffus", "DIFFUS", "columns", patch_diffusion),
+    Stage("chemistry", "CHEMISTRY", "ebi chemistry", patch_chemistry),
     Stage("line solver", "XYADVEC", "lines", patch_line_solver),
 ]
 # Every patched model has these, in the order in which they must be compiled.
@@ -50,8 +52,11 @@ def patch_program(sources: Sources) -> Dict[Path, str]:
 
 
 def table_module(trusted: Dict[str, str], reasons: Dict[str, str]) -> List[str]:
+    def accepted(stage: Stage) -> str:
+        return " and ".join(found for part, found in trusted.items() if part.startswith(stage.name))
+
     rows = [
-        f'    "{stage.name}", "{stage.switch}", "{trusted.get(stage.name, "")}", '
+        f'    "{stage.name}", "{stage.switch}", "{accepted(stage)}", '
         f'"{reasons.get(stage.name, "")}"' + (" &" if stage is STAGES[-1] else ", &")
         for stage in STAGES
     ]
@@ -73,7 +78,7 @@ def patch_stages(sources: Sources) -> Patch:
     for stage in STAGES:
         try:
             hooked.update(stage.patch(sources))
-            glue.append(stage.glue)
+            glue += stage.glue.split()
         except Refusal as refusal:
             sources.notes.append(f"{stage.name} stays with CAMx: {refusal}")
             reasons[stage.name] = "it is not patched, and hadvppm-patch-camx says why"

@@ -12,6 +12,7 @@ patching = {
   'CAMx patcher, released': 'test_patching_released',
   'CAMx patcher, hooks': 'test_hooks',
   'CAMx patcher, digests': 'test_digests',
+  'CAMx patcher, chemistry': 'test_translating',
   'report on two CAMx runs': 'test_comparing',
 }
 # These run no compiled code, so sanitizers have nothing to watch.
@@ -21,6 +22,7 @@ endforeach
 if have_fortran and gnu_fortran
   running = {
     'patched model': ['camx', ['test_running', 'test_running_stages', 'test_running_records']],
+    'patched model, with chemistry': ['camx', 'test_running_chemistry'],
     'patched model, built in other ways': [['camx', 'slow'], 'test_running_builds.Flags'],
     'patched model, by other compilers': ['old', 'test_running_builds.Compilers'],
   }

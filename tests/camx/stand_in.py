@@ -78,8 +78,11 @@ def compare(*arguments, python_options=()):
 
 def acceptance(tree):
     """The stand-in's code is not CAMx's, so it needs the options that the patcher offers."""
-    offered = re.findall(r"--accept-solver \w+", patcher(tree, "--dry-run").stderr)
-    return " ".join(sorted(set(offered))).split()
+    options = []
+    for _ in "solvers", "chemistry's rates, which matter once its solver is accepted":
+        offered = re.findall(r"--accept-solver \w+", patcher(tree, "--dry-run", *options).stderr)
+        options += " ".join(sorted(set(offered))).split()
+    return options
 
 
 ACCEPT = acceptance(copy_model(scratch(atexit.register) / "tree"))
@@ -119,8 +122,9 @@ def altered(*edits, flags="", accept=True):
     folder = scratch(atexit.register)
     trees = [shutil.copytree(p.parent, folder / p.parent.name) for p in built()]
     for name, old, new in edits:
-        edit(trees[0] / "src" / name, old, new)
-        shutil.copy(trees[0] / "src" / name, trees[1] / "src")
+        (path,) = trees[0].glob("*/" + name)
+        edit(path, old, new)
+        shutil.copy(path, trees[1] / path.parent.name)
     patch(trees[1], acceptance(trees[1]) if accept else [])
     return Programs(*(build(tree, "-fopenmp " + flags) for tree in trees))
 

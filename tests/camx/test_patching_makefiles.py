@@ -148,7 +148,7 @@ class Makefiles(OnACopy):
             self.assertRegex(done.stderr, "outside .*zadvec.f.*put a copy in the link's place")
             (mine / own_copy).unlink()
             shutil.copy(self.tree / own_copy, mine / own_copy)
-        for name in "src/zadvec.f", "src/diffus.f", "src/CAMx.f":
+        for name in "src/zadvec.f", "src/diffus.f", "src/CAMx.f", "gas/chemdriv.f", "gas/ebisolv.f":
             (mine / name).unlink()
             shutil.copy(self.tree / name, mine / name)
         self.assert_round_trip(mine)

@@ -6,9 +6,20 @@ import shutil
 import subprocess
 import unittest
 
-from stand_in import ALWAYS, COMPILER, SANITIZE, Comparing, build, built, patcher, run, scratch
+from stand_in import (
+    ALWAYS,
+    COMPILER,
+    SANITIZE,
+    THREE_STEPS,
+    Comparing,
+    build,
+    built,
+    patcher,
+    run,
+    scratch,
+)
 
-TOOLS = "", "lmpi=T, lddm=T", "ltrace=T, lptdepout=T", "ltrace=T, tectyp='RTRAC'"
+TOOLS = "idmech=1", "lmpi=T, lddm=T", "ltrace=T, lptdepout=T", "ltrace=T, tectyp='RTRAC'"
 # The model's own temporaries stay on the heap, so that a small stack tests only the glue.
 LEGACY = {"flags": "-fno-automatic -fno-realloc-lhs", "glue_flags": "-fstack-arrays"}
 INTEL = "-mcmodel=medium -align dcommons -extend-source -convert big_endian"
@@ -21,6 +32,7 @@ class Building(Comparing):
             records = {"HADVPPM_TIMINGS": folder / "timings.csv", "HADVPPM_CAPTURE": folder}
             done = self.same_as_stock(tool, programs, **records)
             self.assert_own(done)
+            self.assertEqual(done.own("chemistry"), THREE_STEPS * ("idmech" in tool))
             self.assertIn("same bits", done.summary("line solver"))
             self.assertEqual(len(os.listdir(folder)), 7)
         # A field is larger than the small stack, as it is at continental sizes with 8 MB.

@@ -94,6 +94,8 @@ if have_emulation
     'sweeps.c',
     'tracers.c',
     'general_rules.c',
+    '../chemistry/mechanisms.c',
+    '../chemistry/solutions.c',
     core_sources,
     gpu_absent,
     c_args: '-D__builtin_cpu_supports(feature)=1',

@@ -2,6 +2,7 @@
 ! allow(procedure-not-in-module)
 subroutine run_model()
   use, intrinsic :: iso_fortran_env, only: input_unit, real32, real64
+  use chmstry, only: idmech, idsolv
   use controls, only: iadvct, iout, iproc_id, lacm2, lipr, lmpi, lsrfmod, ltopcon, lzppm, navspc, &
     own_diffus, own_lines, own_xyadvec, own_zadvec
   use tracer, only: fluxmap, iptcls, lddm, lddmcalc, lhddm, lptdepout, ltrace, nddmsp, nsaspc, &
@@ -21,13 +22,14 @@ subroutine run_model()
 
   integer, parameter :: nz = 5, species = 6, rows_south = 4, conc_unit = 11, mass_unit = 12
   integer, save :: steps = 6, storm_step = 0, regrid_step = 0, negative_step = 0, upwind_step = 0, &
-    scale = 1
+    scale = 1, spoiled_step = 0
+  real(real32), save :: spoiled_water = 0
   integer :: step, number
   logical, save :: bad_map = .false.
   type(grid) :: grids(2)
   namelist /run/ steps, storm_step, regrid_step, negative_step, upwind_step, bad_map, iproc_id, &
     iadvct, lmpi, lipr, lacm2, lsrfmod, lzppm, ltopcon, lddm, lhddm, lddmcalc, ltrace, tectyp, &
-    lptdepout, iptcls, scale
+    lptdepout, iptcls, scale, idmech, idsolv, spoiled_step, spoiled_water
 
   read (input_unit, nml=run)
   open (iout, file="log.out", action="write")
@@ -49,6 +51,7 @@ subroutine run_model()
       call advance(grids(number))
     end do
     write (conc_unit) ptconc
+    if (idmech > 0) call react(step, spoiled_step, spoiled_water, conc_unit)
     write (iout, "(a, i0)") "own xyadvec: ", own_xyadvec, "own zadvec: ", own_zadvec, &
       "own diffus: ", own_diffus, "own lines in sweeps: ", own_lines
     own_lines = 0

@@ -1,2 +1,0 @@
-chemistry_sources = []
-chemistry_objects = []

@@ -1,0 +1,6 @@
+      subroutine getznth(place, zenith)
+      implicit none
+      integer place
+      real zenith
+      zenith = mod(place, 7)/4.
+      end

@@ -1,0 +1,9 @@
+      subroutine hr_nxy1(y0,y1,yh,H2O,M,O2,CH4,H2,ny,rk,r,nr,dt)
+      implicit none
+      include "ddmchm.inc"
+      integer ny, nr
+      real y0(ny+1), y1(ny+1), yh(ny+1), rk(nr), r(nr)
+      real H2O, M, O2, CH4, H2, dt
+      y1(lGONE) = MAX(1.0E-16, y0(lGONE) + dt*r(  4))
+      return
+      end
