@@ -2,7 +2,9 @@
 
 It also looks for spills in AMD's objects. nvcc warns of its own as it builds.
 
-usage: check_device_code.py cuda|hip BUILT_OBJECT BUILT_OBJECT KEEPING_FLAG FLUSHING_FLAG COMPILE...
+usage: check_device_code.py cuda|hip SLOW_FLAG OBJECT OBJECT KEEPING_FLAG FLUSHING_FLAG COMPILE...
+
+SLOW_FLAG names an architecture whose float64 may be slow.
 """
 
 import re
@@ -20,11 +22,7 @@ FLUSHING = {"cuda": r"\.ftz\.", "hip": r"preserve-sign"}
 EMIT = {"cuda": ["-ptx"], "hip": ["--cuda-device-only", "-emit-llvm", "-S"]}
 CONTROL = {"cuda": ["--use_fast_math"], "hip": ["-ffast-math"]}
 EXACT_FLAGS = re.compile("fmad|prec-div|fp-contract|correctly-rounded")
-# With fast float64, and with slow.
-TARGETS = {
-    "cuda": ["-arch=sm_80", "-arch=sm_75"],
-    "hip": ["--offload-arch=gfx90a", "--offload-arch=gfx1030"],
-}
+FAST_FLOAT64 = {"cuda": "-arch=sm_80", "hip": "--offload-arch=gfx90a"}
 ONE_SIXTH = "3FC5555555555555"
 
 
@@ -44,11 +42,11 @@ def check_amd_spills(built):
     assert set(re.findall(keys, Path(built).read_bytes(), re.S)) == {b"\0"}, f"{built} spills"
 
 
-def main(vendor, first_object, second_object, keeping, flushing, *command):
+def main(vendor, slow, first_object, second_object, keeping, flushing, *command):
     if vendor == "hip":
         check_amd_spills(first_object)
         check_amd_spills(second_object)
-    fast, slow = TARGETS[vendor]
+    fast = FAST_FLOAT64[vendor]
     for target, mode in (fast, keeping), (fast, flushing), (slow, keeping):
         code = compiled([*command, mode, target, *EMIT[vendor]])
         assert not re.search(INEXACT[vendor], code), set(re.findall(INEXACT[vendor], code))

@@ -22,6 +22,8 @@ foreach vendor, tools : gpu_toolchains
     args: [
       files('check_device_code.py'),
       vendor,
+      # The PTX for later cards must not count on fast float64.
+      vendor == 'cuda' ? '-arch=' + tools['portable'][0] : '--offload-arch=gfx1030',
       gpu_objects[vendor][-2],
       gpu_objects[vendor][-1],
       tools['keeping_subnormals'] + tools['flushing_subnormals'],
