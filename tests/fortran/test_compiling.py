@@ -73,10 +73,10 @@ class Compiling(unittest.TestCase):
         for source in [*modules, TESTS / "fortran/stored_steps.f90"]:
             self.compile(kind, "-c", source)
 
-    def link(self, kind, program, *libraries):
+    def link(self, kind, program, *libraries, last_flag=""):
         libraries = [BUILD / name for name in (*libraries, "libhadvppm/libhadvppm.so")]
         paths = [f"-Wl,-rpath,{library.parent}" for library in libraries]
-        paths += self.flags["link"].split()
+        paths += [*self.flags["link"].split(), *last_flag.split()]
         self.compile(kind, TESTS / program, *self.folder.glob("*.o"), *libraries, *paths)
         return self.folder / "a.out"
 
@@ -100,7 +100,8 @@ class Alone(Compiling):
         self.check_runs(self.link("legacy", "fortran/continental.f90"))
         self.check_runs(self.link("legacy", "fortran/column_tests.f90"))
         self.check_runs(self.link("legacy", "fortran/sweep_tests.f90"))
-        self.check_runs(self.link("legacy", "fortran/transport_tests.f90"))
+        # At -O2, ifx spends most of a minute on this program's small loops.
+        self.check_runs(self.link("legacy", "fortran/transport_tests.f90", last_flag="-O1"))
         program = self.link("legacy", "fortran/module_tests.f90")
         self.check_runs(program)
         stopped = self.run_program(program, "fail")
