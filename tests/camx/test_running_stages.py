@@ -1,6 +1,32 @@
 """The patched stand-in model with CAMx's options and probing tools."""
 
+import functools
+import re
+
 from stand_in import ALWAYS, NEVER, STAGES, THREE_STEPS, Comparing, altered, built, run, run_stock
+
+
+@functools.lru_cache(maxsize=None)
+def as_7_32():
+    """Its zadvec is told the kind of field, and takes a file's top values unscaled."""
+    kind = "merge(merge(2, 3, tectyp == 'RTRAC'), 1, of_tracers), &\n"
+    reads_top = "ltopcon .and. tectyp /= 'RTRAC', 3, &\n"
+    is_gas = "merge(lsagas(s), s .le. ngaspc,\n     &  iflag .eq. 3)"
+    first_action = "      own_zadvec = own_zadvec + 1\n"
+    return altered(
+        ("controls.f90", "lptdepout = .false.", "lptdepout = .false., lsagas(6) = .false."),
+        ("driver.f90", "    ntrcls, ptconc,", "    lsagas, ntrcls, ptconc,"),
+        ("driver.f90", "  if (bad_map)", "  lsagas(3::2) = .true.\n  if (bad_map)"),
+        ("driver.f90", "edges, of_tracers,", "edges, &\n" + kind + reads_top),
+        ("zadvec.f", "ibcon, losat,", "ibcon,\n     &  iflag, lreadtop, ngaspc,"),
+        ("zadvec.f", "logical losat,", "integer iflag, ngaspc\n      logical lreadtop, losat,"),
+        ("zadvec.f", first_action, first_action + "      losat = iflag .gt. 1\n"),
+        ("zadvec.f", "'SA z", "\n     &  merge('RT', 'SA', iflag .eq. 2)//' z"),
+        ("zadvec.f", "rhoscl(i,j)*", "\n     &  merge(1., rhoscl(i,j), lreadtop)*"),
+        ("zadvec.f", "ltopcon .and. s .le. ngas", "lreadtop .and. " + is_gas),
+        ("xyadvec.f", "implicit none", "implicit none\n      logical idle, lreadtop"),
+        ("diffus.f", "implicit none", "implicit none\n      real idle, snowfrc"),
+    )
 
 
 class Taken(Comparing):
@@ -19,6 +45,11 @@ class Taken(Comparing):
     def test_vertical_ppm_and_top_values_from_a_file(self):
         self.assert_taken("lzppm=T")
         self.assert_taken("ltopcon=T")
+
+    def test_top_values_as_7_32_takes_them(self):
+        for tool in "", "lddm=T", "ltrace=T, tectyp='OSAT'", "ltrace=T, tectyp='RTRAC'":
+            for options in tool, "ltopcon=T, " + tool:
+                self.assert_own(self.same_as_stock(options, as_7_32(), HADVPPM_CAMX="fast"), NEVER)
 
     def test_tallies_of_mixed_width(self):
         edits = [(name, "real fluxbot", "real*8 fluxbot") for name in ("diffus.f", "vdiffimp.f")]
@@ -81,6 +112,17 @@ class Left(Comparing):
         done = self.same_as_stock(programs=altered(("diffus.f", "vdep", "vdry")))
         self.assert_own(done, diffus=ALWAYS)
         self.assertIn("not patched", done.summary("diffus"))
+
+    def test_a_run_warns_once_of_heap_that_its_release_reads_unset(self):
+        for programs, options, arrays in [
+            (built(), "lsrfmod=T", []),
+            (built(), "lddm=T", ["pttop"]),
+            (as_7_32(), "lddm=T", []),
+            (as_7_32(), "lhddm=T, lmpi=T, lsrfmod=T", ["pttop", "snowrat"]),
+        ]:
+            done = self.same_as_stock(options, programs)
+            for text in done.log, done.screen:
+                self.assertEqual(re.findall(r"WARNING: .* parts of (\w+)", text), arrays, options)
 
     def test_nothing_passes_where_sensitivities_would_read_unset_stack(self):
         faulty = "      integer, parameter :: mxlayer = 9, mxfddm = 2\n"
