@@ -103,7 +103,7 @@ def hill_on_a_map(map_scale: float, camx_rules: bool) -> Field:
 
 
 def error_in_long_steps(steps: int, order: str) -> float:
-    """The cone's largest error after a quarter turn in so many steps, as a share of its height."""
+    """The cone's largest error after a quarter turn in so many steps, over its height."""
     conc = cone()
     with hadvppm.Solver(conc.shape, dx=1, dy=1) as solver:
         solver.prepare(ROW - 50, 50 - COLUMN, depth=1, dt=np.pi / 2 / steps, order=order)

@@ -35,8 +35,8 @@ def carried(
     ends = list(zip(*map(wrf_tracer.weather_of, frames), strict=True))
     duration = (frames[1].time - frames[0].time).values / np.timedelta64(1, "s")
     weathers = [
-        hadvppm.Weather(*(a + (b - a) * np.float32(share) for a, b in ends))
-        for share in np.linspace(0, 1, round(duration / dt) + 1)
+        hadvppm.Weather(*(a + (b - a) * np.float32(fraction) for a, b in ends))
+        for fraction in np.linspace(0, 1, round(duration / dt) + 1)
     ]
     grid = {"dx": frames[0].DX, "dy": frames[0].DY, "map_scale": frames[0].MAPFAC_M.values}
     area = grid["dx"] * grid["dy"] / grid["map_scale"].astype(float) ** 2

@@ -109,7 +109,7 @@ static hadvppm_flow pad_flow(hadvppm_mpi_solver *s, const hadvppm_flow *flow) {
 }
 
 /* Gives each layer the largest of the ranks' counts, which is the undivided domain's. */
-static hadvppm_status settle_substeps(hadvppm_mpi_solver *s, hadvppm_flow *flow) {
+static hadvppm_status agree_on_substeps(hadvppm_mpi_solver *s, hadvppm_flow *flow) {
     int32_t *own = s->substeps, *most = own + s->nz;
     note_mpi(&s->ranks, MPI_Allreduce(own, most, s->nz, MPI_INT32_T, MPI_MAX, s->ranks.comm));
     lap(s, &s->timings.waiting);
@@ -135,7 +135,7 @@ static hadvppm_status prepare(hadvppm_mpi_solver *s, const hadvppm_flow *flow) {
     hadvppm_flow padded = has_halos(&s->place) ? pad_flow(s, flow) : *flow;
     padded.size = sizeof padded;
     RETURN_ON_FAILURE(agree(s, computed(s, hadvppm_prepare(s->local, &padded, s->substeps))));
-    return agree(s, settle_substeps(s, &padded));
+    return agree(s, agree_on_substeps(s, &padded));
 }
 
 static size_t batch_planes(const hadvppm_mpi_solver *s, int32_t species_left) {
