@@ -213,7 +213,7 @@ hadvppm_status hadvppm_run_column_job(hadvppm_solver *solver, transport_job job,
                             in.dt);
     RETURN_ON_FAILURE(check_arrays(solver, &job));
     RETURN_ON_FAILURE(
-        check_magnitude(solver, &job, job.op == DIFFUSION ? in.mixing.skip : in.flow.skip));
+        check_magnitude(solver, &job, job.op == DIFFUSION ? in.mixing.skip : in.flow.skip, NULL));
     RETURN_ON_FAILURE(reserve_planes(solver));
     in.roles = solver->column_roles;
     in.substeps = solver->column_substeps;

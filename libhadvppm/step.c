@@ -37,7 +37,16 @@ static hadvppm_status check_arrays(hadvppm_solver *solver, const transport_job *
         NAMED_ARRAY("depth", flow ? flow->depth : prepared->depth, cells, READ),
     };
     RETURN_ON_FAILURE(hadvppm_check_arrays(solver, job, arrays, sizeof arrays / sizeof *arrays));
-    return check_magnitude(solver, job, NULL);
+    return check_magnitude(solver, job, NULL, NULL);
+}
+
+GUARDED hadvppm_status check_block(hadvppm_solver *solver, transport_job job, block_place block) {
+    return check_magnitude(solver, &job, NULL, &block);
+}
+
+hadvppm_status hadvppm_check_unit_for_mpi(hadvppm_solver *solver, float *conc, int32_t species,
+                                          block_place block) {
+    RETURN_GUARDED(check_block(solver, step_of(conc, species, NULL, ON_HOST), block));
 }
 
 /* Checks the flow, which is NULL for the prepared one, and the job's arrays. */

@@ -21,7 +21,16 @@ typedef struct {
     void (*unpad)(void *context, const float *padded, float *block, size_t planes);
 } rank_services;
 
-/* It is exported for the MPI library of the same release, and is no part of the interface. */
+/* Where a rank's block lies in the solver's grid. */
+typedef struct {
+    int32_t west, south, nx, ny;
+} block_place;
+
+/* These are exported for the MPI library of the same release, and are no part of the interface. */
+
+/* Refuses the values that a step of the padded block would. */
+HADVPPM_API hadvppm_status hadvppm_check_unit_for_mpi(hadvppm_solver *solver, float *conc,
+                                                      int32_t species, block_place block);
 HADVPPM_API hadvppm_status hadvppm_transport_for_mpi(hadvppm_solver *solver,
                                                      const hadvppm_transport_step *step,
                                                      float *field, int32_t species,

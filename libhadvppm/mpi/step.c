@@ -2,6 +2,7 @@
 #include "solver.h"
 
 #include "common/overlap.h"
+#include "common/ranks.h"
 #include "common/sized.h"
 
 #include <stdlib.h>
@@ -144,7 +145,9 @@ static size_t batch_planes(const hadvppm_mpi_solver *s, int32_t species_left) {
 
 static hadvppm_status step_batches(hadvppm_mpi_solver *s, float *conc, int32_t species) {
     const size_t batch_cells = (size_t)s->batch_species * s->nz * area(s->place.own);
-    hadvppm_status status = HADVPPM_OK;
+    const rectangle own = s->place.own;
+    const block_place place = {own.first[X], own.first[Y], own.cells[X], own.cells[Y]};
+    hadvppm_status status = computed(s, hadvppm_check_unit_for_mpi(s->local, conc, species, place));
     send_halos(s, &s->exchanges[0],
                (block_arrays){{conc}, 1, .planes_each = batch_planes(s, species)});
     for (int32_t turn = 0, left = species; left > 0; turn++, left -= s->batch_species) {
@@ -164,7 +167,8 @@ static hadvppm_status step_batches(hadvppm_mpi_solver *s, float *conc, int32_t s
         if (status == HADVPPM_OK)
             status = step_locally(s, s->batch, (int32_t)(planes / s->nz),
                                   s->mass + (size_t)(species - left) * MASSES_PER_SPECIES);
-        /* No batch is larger than the first, so only a device error can stop a later one. */
+        /* Every batch's values have passed, and no batch is larger than the first, so only a device
+         * error can stop a later one. */
         if (turn == 0 && (status = agree(s, status)) != HADVPPM_OK) {
             if (next)
                 hadvppm_mpi_await(next, &s->ranks, &s->place);

@@ -118,6 +118,22 @@ TEST(one_ranks_bad_step_changes_nothing_and_leaves_the_solver_usable) {
     free_subdomain(&s);
 }
 
+TEST(a_wrong_unit_in_the_last_batch_changes_nothing) {
+    subdomain s = make_subdomain(2, 2);
+    s.block.batch_species = 1;
+    s.options.mass_map_power = s.options.flags = 0;
+    hadvppm_mpi_solver *solver = open_subdomain(&s);
+    for (size_t n = s.cells - s.cells / SPECIES; rank == CULPRIT && n < s.cells; n++)
+        s.conc[n] = 1e33f;
+    float *before = copy_of(s.conc, s.cells);
+    check_all_refuse(hadvppm_mpi_step(solver, &s.flow, s.conc, SPECIES, NULL), HADVPPM_BAD_ARGUMENT,
+                     "species 4 (from 0) is 1e+33");
+    CHECK(count_differences(s.conc, before, s.cells) == 0);
+    hadvppm_mpi_finalize(solver);
+    free(before);
+    free_subdomain(&s);
+}
+
 #ifdef WITH_FAKE_GPU
 TEST(a_card_that_pins_nothing_still_steps) {
     subdomain s = make_subdomain(1, 1);
