@@ -115,22 +115,26 @@ typedef struct {
     row largest, total, largest_change;
 } errors;
 
-KERNEL_INLINE void measure_errors(const hadvppm_mechanism *m, const row *rows, const int vectors,
-                                  errors *e) {
-    const row *const first = rows + SPECIES_ROWS;
+/* The exchange readies the next iteration, and costs no time beside the divisions. */
+KERNEL_INLINE void compare_and_exchange_guesses(const hadvppm_mechanism *m, row *rows,
+                                                const int vectors, errors *e) {
+    row *const first = rows + SPECIES_ROWS;
     const row *const end = first + (ptrdiff_t)ROWS_PER_SPECIES * m->species;
+    const lanes least_change = lanes_of(m->floor), least_value = lanes_of(m->absolute_tolerance);
+    const bool tests_ratio = m->test == HADVPPM_RATIO_TEST;
     for (int v = 0; v < vectors; v++) {
         lanes largest = {0}, total = {0}, largest_change = {0};
-        for (const row *y = first; y < end; y += ROWS_PER_SPECIES) {
+        for (row *y = first; y < end; y += ROWS_PER_SPECIES) {
             const lanes last = y[LAST_ROW].vector[v], next = y[NEXT_ROW].vector[v];
             const lanes change = lanes_abs(next - last);
+            y[LAST_ROW].vector[v] = next;
+            y[NEXT_ROW].vector[v] = last;
             lanes error;
-            if (m->test == HADVPPM_RATIO_TEST) {
+            if (tests_ratio) {
                 error = lanes_abs(1 - next / last);
                 largest_change = at_least(largest_change, change);
             } else {
-                error = at_least(lanes_of(m->floor), change) /
-                        at_least(lanes_of(m->absolute_tolerance), last);
+                error = at_least(least_change, change) / at_least(least_value, last);
             }
             largest = at_least(largest, error);
             total += error;

@@ -6,7 +6,7 @@
 
 /* The last few cells of a call go on in narrow rows, which cost less than idle lanes. */
 enum { NARROW_VECTORS = (ROW_VECTORS + 2) / 3, NARROW_LANES = NARROW_VECTORS * WIDTH };
-enum { CELLS_PER_CLAIM = 8, IDLE = -1 };
+enum { CELLS_PER_CLAIM = 8, IDLE = -1, FLOATS_PER_CACHE_LINE = 16 };
 
 typedef struct {
     int32_t cell, step, iterations_in_step, iterations;
@@ -36,7 +36,12 @@ static int32_t claim_cell(worker *w) {
     return IDLE;
 }
 
-/* The state goes into the next guess, which becomes the last before each iteration. */
+static void prefetch(const float *first, ptrdiff_t floats) {
+    for (ptrdiff_t k = 0; k < floats; k += FLOATS_PER_CACHE_LINE)
+        __builtin_prefetch(first + k, 0, 2);
+    __builtin_prefetch(first + floats - 1, 0, 2);
+}
+
 static void fill_lane(worker *w, int n) {
     const hadvppm_cells *cells = &w->job->cells;
     const ptrdiff_t species = w->p->mechanism.species, parameters = w->p->mechanism.parameters;
@@ -48,15 +53,17 @@ static void fill_lane(worker *w, int n) {
     w->rows[STEP_ROW].lane[n] = cells->step_length[0];
     const float *start = cells->start + cell * species,
                 *from = cells->parameters + cell * parameters;
+    /* Cells finish out of order, so the processor cannot foresee where their results go. */
+    prefetch(cells->result + (ptrdiff_t)cell * cells->steps * species, cells->steps * species);
     row *y = w->species, *to = w->rows + w->p->parameter_rows;
     for (ptrdiff_t s = 0; s < species; s++, y += ROWS_PER_SPECIES)
-        y[START_ROW].lane[n] = y[NEXT_ROW].lane[n] = start[s];
-    y[NEXT_ROW].lane[n] = 0;
+        y[START_ROW].lane[n] = y[LAST_ROW].lane[n] = start[s];
+    y[NEXT_ROW].lane[n] = 0; /* This is the row of absent species. */
     for (ptrdiff_t k = 0; k < parameters; k++)
         to[k].lane[n] = from[k];
 }
 
-/* Says whether the cell has more steps. */
+/* Says whether the cell has more steps. The two guesses have been exchanged already. */
 static bool finish_step(worker *w, int n) {
     const hadvppm_cells *cells = &w->job->cells;
     lane_state *lane = &w->lane[n];
@@ -65,9 +72,9 @@ static bool finish_step(worker *w, int n) {
     float *result = cells->result + offset;
     row *y = w->species;
     for (ptrdiff_t s = 0; s < species; s++, y += ROWS_PER_SPECIES)
-        result[s] = y[START_ROW].lane[n] = y[NEXT_ROW].lane[n];
+        result[s] = y[START_ROW].lane[n] = y[LAST_ROW].lane[n];
     for (ptrdiff_t s = 0; cells->last_guess && s < species; s++)
-        cells->last_guess[offset + s] = w->species[s * ROWS_PER_SPECIES + LAST_ROW].lane[n];
+        cells->last_guess[offset + s] = w->species[s * ROWS_PER_SPECIES + NEXT_ROW].lane[n];
     lane->iterations += lane->iterations_in_step;
     lane->iterations_in_step = 0;
     if (++lane->step == cells->steps) {
@@ -82,12 +89,9 @@ KERNEL_INLINE void iterate(worker *w, const int vectors) {
     const hadvppm_mechanism *m = &w->p->mechanism;
     const float vast =
         m->test == HADVPPM_RATIO_TEST ? INFINITY : VAST_CHANGE * m->relative_tolerance;
-    row *y = w->species;
-    for (int32_t s = 0; s < m->species; s++, y += ROWS_PER_SPECIES)
-        EACH_VECTOR y[LAST_ROW].vector[v] = y[NEXT_ROW].vector[v];
     run_instructions(w->p, w->rows, vectors);
     errors e;
-    measure_errors(m, w->rows, vectors, &e);
+    compare_and_exchange_guesses(m, w->rows, vectors, &e);
     for (int n = 0; n < vectors * WIDTH; n++) {
         if (w->lane[n].cell == IDLE)
             continue;
