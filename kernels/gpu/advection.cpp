@@ -30,6 +30,7 @@ Advection::Advection(const checked_grid &grid, Pipeline &pipeline)
     on.grid = grid;
     on.grid.map_scale = lengths.get();
     on.grid.dx = lengths.get() + grid.plane;
+    on.grid.least_map_scale = nullptr; // only the host reads it
     on.layers = layers.get();
     shape_sweep(X, grid.swept_rows, grid.nx);
     shape_sweep(Y, grid.swept_columns, grid.ny);
