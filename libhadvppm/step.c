@@ -36,8 +36,7 @@ static hadvppm_status check_arrays(hadvppm_solver *solver, const transport_job *
         NAMED_ARRAY("v", flow ? flow->v : prepared->v, cells, READ),
         NAMED_ARRAY("depth", flow ? flow->depth : prepared->depth, cells, READ),
     };
-    RETURN_ON_FAILURE(hadvppm_check_arrays(solver, job, arrays, sizeof arrays / sizeof *arrays));
-    return check_magnitude(solver, job, NULL, NULL);
+    return hadvppm_check_arrays(solver, job, arrays, sizeof arrays / sizeof *arrays);
 }
 
 GUARDED hadvppm_status check_block(hadvppm_solver *solver, transport_job job, block_place block) {
@@ -54,12 +53,18 @@ static hadvppm_status check_step(hadvppm_solver *solver, const open_backend *wor
                                  const hadvppm_flow *flow, const transport_job *job) {
     if (!flow) {
         RETURN_ON_FAILURE(hadvppm_check_halos(&solver->grid, &solver->prepared));
-        return check_arrays(solver, job, NULL);
+        RETURN_ON_FAILURE(check_arrays(solver, job, NULL));
+        return check_magnitude(solver, job, NULL, NULL);
     }
     hadvppm_flow ours;
     RETURN_ON_FAILURE(hadvppm_read_flow(&solver->grid, flow, &ours));
     RETURN_ON_FAILURE(check_arrays(solver, job, &ours));
-    return hadvppm_accept_flow(solver, worker, &ours, job);
+    RETURN_ON_FAILURE(hadvppm_accept_flow(solver, worker, &ours, job));
+    /* This comes last, so that a GPU's first upload does not wait for it. */
+    const hadvppm_status status = check_magnitude(solver, job, NULL, NULL);
+    if (status != HADVPPM_OK && is_gpu(worker))
+        worker->calls->abandon(worker->state);
+    return status;
 }
 
 GUARDED hadvppm_status prepare(hadvppm_solver *solver, const hadvppm_flow *flow,

@@ -339,6 +339,25 @@ TEST(conc_sets_off_before_the_flow_is_checked_and_a_refusal_waits_for_it) {
     free_case(&c);
 }
 
+TEST(a_refused_unit_leaves_no_upload_queued) {
+    test_case c =
+        make_case((recipe){.nx = 40, .ny = 36, .nz = 2, .species = 3, .general_rules = true});
+    const hadvppm_flow flow = flow_of(&c.step);
+    hadvppm_solver *solver = open_tested(&c.step, 1);
+    const size_t cells = conc_cells(&c.step);
+    float *conc = allocate(cells, sizeof *conc);
+    for (size_t n = 0; n < cells; n++)
+        conc[n] = 1e33f;
+    CHECK_OK(hadvppm_pin(solver, conc, cells * sizeof *conc));
+    CHECK_REFUSED(hadvppm_step(solver, &flow, conc, 3, NULL), HADVPPM_BAD_ARGUMENT, "overflow");
+    CHECK_OK(hadvppm_unpin(solver, conc));
+    CHECK(fake_gpu.queued_work == 0 && fake_gpu.registrations == 0);
+    free(conc);
+    check_step(solver, &c.step);
+    hadvppm_finalize(solver);
+    free_case(&c);
+}
+
 static void *slow_pages;
 static size_t slow_bytes;
 static const double DELAY = 0.05; /* s */
@@ -352,6 +371,7 @@ static void open_slowly(int signal_number) {
 
 TEST(staging_counts_as_upload_or_download_and_apart) {
     test_case c = make_case(SMALL_CASE);
+    c.step.camx_rules = c.step.mass_map_power = 0; /* so that conc's unit is checked too */
     const hadvppm_flow flow = flow_of(&c.step);
     hadvppm_solver *solver = open_tested(&c.step, 1);
     slow_bytes = conc_cells(&c.step) * sizeof(float);
