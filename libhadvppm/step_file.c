@@ -61,6 +61,9 @@ static const char *read_arrays(FILE *in, const header *h, const layout *all,
     *step = (hadvppm_step_file){.size = sizeof *step};
     COPY_SETTINGS(step, h);
     step->order = order_taken(step->order, false, step->camx_rules);
+    /* Such a file says in this way too that it needs CAMx's rules. Its stage uses no power. */
+    if (h->version < 3 && h->stage != HADVPPM_HORIZONTAL_ADVECTION && h->mass_map_power == 0)
+        step->mass_map_power = 1;
     char *next = (char *)(step + 1);
     for (const stored_array *array = all->arrays; array < all->arrays + ARRAYS; array++) {
         if (fread(next, 1, array->bytes, in) != array->bytes)

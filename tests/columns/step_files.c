@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_BYTES = 1 << 17, FIRST_HEADER_BYTES = 64, HEADER_BYTES = 104 };
+enum { MOST_BYTES = 1 << 17, POWER_BYTE = 44, FIRST_HEADER_BYTES = 64, HEADER_BYTES = 104 };
 
 typedef struct {
     size_t count;
@@ -45,6 +45,8 @@ TEST(a_file_of_version_2_is_read_under_camx_rules_and_written_whole) {
         read_whole(&ours, path);
         read_whole(&theirs, SAMPLES[n]);
         CHECK(theirs.bytes[8] == 2 && ours.bytes[8] == 3 && ours.count == theirs.count + 4);
+        CHECK(theirs.bytes[POWER_BYTE] == 0 && step->mass_map_power == 1);
+        theirs.bytes[POWER_BYTE] = 1;
         theirs.bytes[8] = 3, theirs.bytes[FIRST_HEADER_BYTES + 4] = HADVPPM_ORDER_XY;
         CHECK(memcmp(ours.bytes, theirs.bytes, HEADER_BYTES) == 0);
         CHECK(memcmp(ours.bytes + HEADER_BYTES + 4, theirs.bytes + HEADER_BYTES,
