@@ -16,7 +16,7 @@ module hadvppm_camx_dispatch
   implicit none
   private
   public :: stage, series, step, checking, allowed, which_step, begin_stage, refuse, &
-    note_backend, end_library_call, judge_call, end_checked_call, end_camx_call
+    note_backend, end_library_call, judge_call, end_checked_call, end_camx_call, unset_arrays
 
   ! These describe the call under way. Between calls, stage is null.
   type(stage_record), pointer, save :: stage => null()

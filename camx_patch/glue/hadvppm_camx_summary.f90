@@ -4,13 +4,15 @@ module hadvppm_camx_summary
   use hadvppm_raw, only: c_backend_reason, c_version, from_c
   use hadvppm_camx_compare, only: only_rounding, same_bits
   use hadvppm_camx_compiler, only: describe_compiler
+  use hadvppm_camx_dispatch, only: unset_arrays
   use hadvppm_camx_grids, only: grid_state, grids
   use hadvppm_camx_lines, only: judge_last_lines
   use hadvppm_camx_log, only: log_unit, rank, say, seconds, text_of
   use hadvppm_camx_stages, only: call_series, doubt_text, stage_record, stages
   implicit none
   private
-  public :: hadvppm_camx_start_clock, hadvppm_camx_summarise
+  public :: hadvppm_camx_start_clock, hadvppm_camx_summarise, hadvppm_camx_text, &
+    hadvppm_camx_log_summary
 
   !> With "hadvppm: " before it, a line has at most 100 columns.
   integer, parameter :: width = 91
@@ -25,6 +27,9 @@ module hadvppm_camx_summary
   end type totals
 
   real(c_double), save :: run_began
+  !> These are the summary's lines, which MPI ranks send to rank 0.
+  character(width), save :: hadvppm_camx_text(200) = ""
+  integer, save :: line_count = 0
 
 contains
 
@@ -141,14 +146,14 @@ contains
 
     log_unit = unit
     rank = own_rank
-    if (.not. associated(grids)) then
-      call say("summary: this process did no transport. Under MPI, see the other ranks' logs")
-      return
-    end if
-    call judge_last_lines()
     call describe_compiler(compiler, flags)
     if (compiler /= "") call say("compiler: "//compiler)
     if (flags /= "") call say("flags: "//flags)
+    if (.not. associated(grids)) then
+      call say("summary: this process did no transport")
+      return
+    end if
+    call judge_last_lines()
     if (rank == 0) call put("summary, version "//from_c(c_version()))
     if (rank /= 0) call put("summary of rank "//text_of(rank)//", version "//from_c(c_version()))
     call put("                       calls done by             seconds")
@@ -163,8 +168,18 @@ contains
       call put_notes(stages(n))
     end do
     call put_choices_of_backend()
+    if (unset_arrays /= "") call put("CAMx itself may have read unset "//trim(unset_arrays)//".")
     call put_gain(all_stages)
   end subroutine hadvppm_camx_summarise
+
+  !> Rank 0 calls this when it has received another rank's lines.
+  subroutine hadvppm_camx_log_summary()
+    integer :: n
+
+    do n = 1, count(hadvppm_camx_text /= "")
+      call say(hadvppm_camx_text(n))
+    end do
+  end subroutine hadvppm_camx_log_summary
 
   !> A long text is broken between words, and its later lines are indented.
   recursive subroutine put(text)
@@ -175,6 +190,8 @@ contains
     if (last > width) last = index(text(:width + 1), " ", back=.true.) - 1
     if (last < 3) last = min(len_trim(text), width)
     call say(text(:last), on_screen=rank <= 1)
+    line_count = min(line_count + 1, size(hadvppm_camx_text))
+    hadvppm_camx_text(line_count) = text(:last)
     if (text(last + 1:) /= "") call put("  "//adjustl(text(last + 1:)))
   end subroutine put
 end module hadvppm_camx_summary

@@ -41,13 +41,35 @@ class Patch(NamedTuple):
     table: List[str]  # the lines of the module that tells the glue about the stages
 
 
+# CAMx writes the logs of other ranks into the working folder, where the next run overwrites them.
+# So their summaries go to the main log too. Its stubs for serial builds have no MPI_Gather.
+GATHERING_VARIABLES = (
+    "integer hadvppm_ranks, hadvppm_rank, hadvppm_error, hadvppm_status(MPI_STATUS_SIZE)"
+)
+MESSAGE = "hadvppm_camx_text, size(hadvppm_camx_text)*len(hadvppm_camx_text), MPI_CHARACTER"
+GATHERING = [
+    "if (lmpi .and. iproc_id .gt. 0) then",
+    f"  call MPI_Send({MESSAGE}, 0, 0, MPI_COMM_WORLD, hadvppm_error)",
+    "else if (lmpi) then",
+    "  call MPI_Comm_size(MPI_COMM_WORLD, hadvppm_ranks, hadvppm_error)",
+    "  do hadvppm_rank = 1, hadvppm_ranks - 1",
+    f"    call MPI_Recv({MESSAGE}, hadvppm_rank, 0, MPI_COMM_WORLD, hadvppm_status, hadvppm_error)",
+    "    call hadvppm_camx_log_summary()",
+    "  end do",
+    "end if",
+]
+
+
 def patch_program(sources: Sources) -> Dict[Path, str]:
     routine = sources.routine("camx")
     require_names(routine, "", "iout")
     closing = re.compile(r"stop|end(program\w*)?|contains|(if\(.*\))?callmpi_finalize\(.*\)")
     *_, first = takewhile(lambda s: closing.fullmatch(s.code), reversed(routine.statements))
-    summary = f"call hadvppm_camx_summarise(iout, {name_or(routine, 'iproc_id', '0')})"
-    hooks = [(entry_line(routine), ["call hadvppm_camx_start_clock()"]), (first.first, [summary])]
+    start = ["call hadvppm_camx_start_clock()"]
+    summary = [f"call hadvppm_camx_summarise(iout, {name_or(routine, 'iproc_id', '0')})"]
+    if {"lmpi", "iproc_id", "mpif"} <= routine.names() and "mpi_finalize" in first.code:
+        start, summary = [GATHERING_VARIABLES, *start], summary + GATHERING
+    hooks = [(entry_line(routine), start), (first.first, summary)]
     return {routine.path: with_hooks(routine, "summary", hooks)}
 
 

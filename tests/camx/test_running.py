@@ -24,6 +24,41 @@ from stand_in import (
 )
 
 ROUTINES = "hadvppm.f xyadvec.f xfluxsa.f tridiag.f vrtslv.f zadvec.f vdiffimp.f diffus.f"
+MPI_CONSTANTS = """\
+      integer, parameter :: MPI_STATUS_SIZE = 5, MPI_CHARACTER = 1
+      integer, parameter :: MPI_COMM_WORLD = 0
+"""
+# This ends the program. Three ranks run one after another, and leave their messages in $MAIL.
+MPI_THROUGH_FILES = """\
+      if (lmpi) call MPI_Finalize()
+      stop
+      end
+      subroutine MPI_Finalize()
+      end
+      subroutine MPI_Comm_size(world, ranks, error)
+      integer world, ranks, error
+      ranks = 3
+      end
+      subroutine open_mail(rank)
+      integer rank
+      character(999) folder
+      call get_environment_variable('MAIL', folder)
+      open (20, file=trim(folder)//'/'//achar(48 + rank), access='stream')
+      end
+      subroutine MPI_Send(text, count, kind, to, tag, world, error)
+      use controls, only: iproc_id
+      integer count, kind, to, tag, world, error
+      character text(count)
+      call open_mail(iproc_id)
+      if (to .eq. 0) write (20) text
+      end
+      subroutine MPI_Recv(text, count, kind, from, tag, world, status, error)
+      integer count, kind, from, tag, world, status(*), error
+      character text(count)
+      call open_mail(from)
+      read (20) text
+      end
+"""
 
 
 def values(done):
@@ -160,8 +195,28 @@ class Summary(Comparing):
         facts = r"equal.\n.*compiler: GCC.*-fopenmp.*diffus +checked.*6 passed.*digest, \w{16}"
         self.assertRegex(done.stdout, "(?s)^The runs agree: all 1 output files are " + facts)
 
-    def test_a_rank_that_does_no_transport_says_so(self):
-        self.assertTrue(run(built().patched, "steps=0").said("summary: .* no transport"))
+    def test_under_mpi_the_main_log_gets_every_ranks_summary_and_so_does_the_report(self):
+        folder, stock, patched = (scratch(self.addCleanup) for _ in range(3))
+        (folder / "mpif.h").write_text(MPI_CONSTANTS)
+        programs = altered(
+            ("CAMx.f", "iproc_id\n", "iproc_id, lmpi\n"),
+            ("CAMx.f", "implicit none\n", "implicit none\n      include 'mpif.h'\n"),
+            ("CAMx.f", "      stop\n      end\n", MPI_THROUGH_FILES),
+            flags=f"-I{folder}",
+        )
+        ranks = [
+            run(programs.patched, f"lmpi=T, iproc_id={rank}, {more}", MAIL=folder)
+            for rank, more in [(1, "lddm=T"), (2, "lacm2=T"), (0, "steps=0")]
+        ]
+        sent = "".join(done.log[done.log.index("hadvppm: summary") :] for done in ranks[:2])
+        self.assertTrue(ranks[2].log.endswith("this process did no transport\n" + sent))
+        self.assertEqual(ranks[2].screen, "")
+        (patched / "run.out").write_text(ranks[2].log)
+        for output in stock, patched:
+            (output / "run.inst").write_bytes(ranks[0].conc)
+        done = compare(stock, patched)
+        self.assertEqual(done.returncode, 0, done.stdout)
+        self.assertRegex(done.stdout, "(?s)compiler: GCC.*of rank 1.*unset pttop.*of rank 2.*ACM2")
 
 
 class Verdicts(Comparing):
