@@ -28,10 +28,13 @@ KERNEL_INLINE int32_t threads_weighted(const FlowArguments &a, size_t layer, int
     const float dx = direction == X ? 1 : grid->dx[j],
                 next_dx = direction == X ? 1 : grid->dx[next_j];
     const float *h = a.flow.depth + layer, *m = grid->map_scale;
+    const size_t nx = unsigned(grid->nx), row = unsigned(j) * nx, next_row = unsigned(next_j) * nx;
     int32_t most = 0;
+    // A thread has few faces, and unrolling their division makes the compilers spill registers.
+#pragma unroll 1
     for (int32_t i = faces.first + int32_t(threadIdx.x); i < faces.end; i += SCAN_THREADS) {
         const int32_t next_i = direction != X ? i : i + 1 < grid->nx ? i + 1 : 0;
-        const size_t at = size_t(j) * grid->nx + i, next = size_t(next_j) * grid->nx + next_i;
+        const size_t at = row + i, next = next_row + next_i;
         const float speed =
             weighted_speed(wind[layer + at], dx * h[at], next_dx * h[next], m[at], m[next]);
         most = max(most, bits_of(speed) & INT32_MAX);
@@ -59,6 +62,8 @@ __global__ void __launch_bounds__(SCAN_THREADS) scan_rows(const FlowArguments a)
             mine.greatest_depth = max(mine.greatest_depth, depth);
         }
         // A barrier always lies between the reading of a slot and the next row's writing of it.
+        // Unrolled, this loop would hold more conditions than there are predicate registers.
+#pragma unroll 1
         for (unsigned half = SCAN_THREADS / 2; half > 0; half /= 2) {
             if (threadIdx.x >= half && threadIdx.x < 2 * half)
                 found[threadIdx.x] = mine;
