@@ -9,6 +9,7 @@
 typedef float lanes;
 typedef bool lanes_mask;
 
+KERNEL_INLINE float lanes_of(float x) { return x; }
 KERNEL_INLINE bool lanes_greater(float a, float b) { return a > b; }
 KERNEL_INLINE bool lanes_positive(float x) { return x > 0; }
 KERNEL_INLINE bool lanes_backward(float x) { return x < 0; }

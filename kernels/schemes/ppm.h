@@ -6,6 +6,7 @@
 
 #include "lanes/lanes.h"
 
+#include <math.h>
 #include <stdbool.h>
 
 /* This is the monotonised-central limiter (1.7 and 1.8). A rise is from one cell to the next, and
@@ -62,8 +63,9 @@ KERNEL_INLINE overshoots overshoot_tests(lanes factor, lanes d, lanes q) {
 
 /* From 2^64 on, d * d overflows, and CAMx's tests miss every overshoot. Scaling one factor by a
  * power of two gives the answers that a larger unit would. */
-KERNEL_INLINE lanes scaled_factor(lanes d) {
-    return lanes_select(lanes_positive(lanes_abs(d) - 0x1.fffffep63f), d * 0x1p-126f, d);
+KERNEL_INLINE lanes scaled_factor(lanes d, bool camx_rules) {
+    const lanes largest_plain = lanes_of(camx_rules ? INFINITY : 0x1.fffffep63f);
+    return lanes_select(lanes_greater(lanes_abs(d), largest_plain), d * 0x1p-126f, d);
 }
 
 KERNEL_INLINE parabola overshoot_corrected(overshoots found, parabola p) {
@@ -84,7 +86,7 @@ KERNEL_INLINE parabola limited_given(lanes_mask monotone, overshoots found, para
  * back ends mark the outer face of a boundary cell. */
 KERNEL_INLINE parabola limited(parabola p, bool camx_rules) {
     const lanes_mask monotone = lanes_positive((p.near - p.c) * (p.c - p.far));
-    const lanes d = p.near - p.far, factor = camx_rules ? d : scaled_factor(d);
+    const lanes d = p.near - p.far, factor = scaled_factor(d, camx_rules);
     return limited_given(monotone, overshoot_tests(factor, d, curvature(p)), p);
 }
 

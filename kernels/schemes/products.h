@@ -82,7 +82,7 @@ KERNEL_INLINE overshoots overshoots_by(products how, parabola p) {
     if (how == LIFTED_PRODUCTS)
         return lifted_overshoot_tests(d, curvature(p));
 #endif
-    return overshoot_tests(how == SCALED_PRODUCTS ? scaled_factor(d) : d, d, curvature(p));
+    return overshoot_tests(how == SCALED_PRODUCTS ? scaled_factor(d, false) : d, d, curvature(p));
 }
 
 KERNEL_INLINE lanes_mask is_monotone_by(products how, parabola p) {
