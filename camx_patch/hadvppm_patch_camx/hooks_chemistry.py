@@ -22,11 +22,12 @@ SET_AFRESH = (
     "jcell kcell"
 )
 RATE_ROUTINES = ["ktherm", "khetero", "getznth", "kphoto"]
-CALLED_AFRESH = [*RATE_ROUTINES, "camxerr", "chem10", "loaddm", "hddmadj", "loadcsa_sens"]
 REPEATABLE = re.compile(
-    rf"({'|'.join(SET_AFRESH.split())})(\(.*\))?=.*|call({'|'.join(CALLED_AFRESH)})\(.*\)"
-    r"|do(89i|90j|is|l)=.*,.*|(elseif\(.*\))?then|else|endif|enddo|goto8[89]|write\(iout,.*"
+    rf"({'|'.join(SET_AFRESH.split())})(\(.*\))?=.*|call({'|'.join(RATE_ROUTINES)})\(.*\)"
+    r"|callcamxerr\(\)|call(loaddm|hddmadj|loadcsa_sens)\(\.false\.,.*"
+    r"|do(89i|90j|is|l)=.*,.*|(elseif\(.*\))?then|else|endif|enddo|goto89|write\(iout,.*"
 )
+ENDS_BRANCH = re.compile("else|endif")
 # With these digests, the first pass and its routines set nothing that is needed later but the
 # cell's species, rate constants and zenith angle, unless one of the switches is on.
 KNOWN_FIRST_PASSES = [
@@ -41,10 +42,14 @@ WORDS_PER_STATEMENT = 100  # old compilers allow 19 continuation lines
 
 
 def require_repeatable(routine: Routine, statements: List[Statement]) -> None:
+    for_chem10 = False  # mechanism 10 is never translated, so it has one pass
     for statement in statements:
         code = statement.code
+        for_chem10 = code == "if(idmech.eq.10)then" or (for_chem10 and not ENDS_BRANCH.match(code))
+        if for_chem10:
+            continue
         action = split_bracket(code[2:])[1] if code.startswith("if(") else code
-        builds_on_itself = re.match(r"(?!con\()(\w+)(\(.*\))?=.*\b\1\b", action)
+        builds_on_itself = re.match(r"(?!con\(|rk\()(\w+)(\(.*\))?=.*\b\1\b", action)
         if statement.label or ";" in code or builds_on_itself or not REPEATABLE.fullmatch(action):
             raise Refusal(
                 f"{routine.path}:{statement.first + 1}: this statement would run twice for each "
@@ -96,7 +101,7 @@ def routines_by_mechanism(routine: Routine, count: int) -> Dict[int, List[str]]:
         if "callebisolv(" not in call.code:
             continue
         test = re.fullmatch(r"(?:else)?if\(idmech\.eq\.(\d+)\)then", before.code)
-        if not test or not call.code.startswith("call") or int(test.group(1)) in names:
+        if not test or not call.code.startswith("call") or int(test.group(1)) in (10, *names):
             raise Refusal(
                 f"{routine.path}:{call.first + 1}: each call of ebisolv must directly follow a "
                 "test of its own, `if (idmech.eq.N) then`"

@@ -161,6 +161,8 @@ class Patching(OnACopy):
         load = "            tcell = 270."
         for old, new, cause in [
             (load, "            conc(i,j,k,1) = 2*conc(i,j,k,1)\n" + load, "would run twice"),
+            (load, "            if (k .gt. 1) goto 88\n" + load, "would run twice"),
+            (load, "            call loaddm(.true., con)\n" + load, "would run twice"),
             (load, "            call emit(i, j)\n" + load, "would run twice"),
             (load, "            tcell = tcell + 1\n" + load, "would run twice"),
             (
@@ -177,6 +179,9 @@ class Patching(OnACopy):
         notes = self.notes_after("kphoto.f", "30.", "31.")
         self.assertRegex(notes, "rate constants twice")
         self.assertNotIn("stays", notes)
+        zenith = "            call getznth"
+        notes = self.notes_after("chemdriv.f", zenith, "            rk(2) = 2*rk(2)\n" + zenith)
+        self.assertRegex(notes, "rate constants twice")
 
     def test_a_mechanism_that_is_edited_after_patching_stops_the_build(self):
         patch(self.tree)
