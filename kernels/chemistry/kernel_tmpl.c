@@ -90,7 +90,7 @@ KERNEL_INLINE void iterate(worker *w, const int vectors) {
     const float vast =
         m->test == HADVPPM_RATIO_TEST ? INFINITY : VAST_CHANGE * m->relative_tolerance;
     run_instructions(w->p, w->rows, vectors);
-    errors e;
+    errors e = {0};
     compare_and_exchange_guesses(m, w->rows, vectors, &e);
     for (int n = 0; n < vectors * WIDTH; n++) {
         if (w->lane[n].cell == IDLE)

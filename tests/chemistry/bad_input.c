@@ -66,7 +66,7 @@ TEST(a_spoiled_list_is_refused_or_runs_within_its_memory) {
         append_random_operations(c);
         c->list[seed % (uint32_t)c->mechanism.words] = (int32_t)(seed * 37 % 211) - 8;
         if (init(c, NULL) == HADVPPM_OK)
-            solve_case(c, tested_backend, 1);
+            solve_cells(c, tested_backend, 1);
         else
             refused++;
     }

@@ -121,7 +121,7 @@ void append_random_operations(chemistry_case *c) {
     }
 }
 
-void solve_case(chemistry_case *c, const char *backend, int32_t threads) {
+void solve_cells(chemistry_case *c, const char *backend, int32_t threads) {
     const hadvppm_options options = {
         .size = sizeof options, .backend = backend, .threads = threads};
     hadvppm_chemistry *chemistry = NULL;

@@ -39,6 +39,6 @@ void append_reactions(chemistry_case *c);
 /* Any operations on any operands that are set. */
 void append_random_operations(chemistry_case *c);
 
-void solve_case(chemistry_case *c, const char *backend, int32_t threads);
+void solve_cells(chemistry_case *c, const char *backend, int32_t threads);
 
 #endif

@@ -14,7 +14,7 @@ static float value_of(float a, float b, const int32_t *words, size_t count) {
     c->parameters[0][1] = b;
     append_words(c, words, count);
     APPEND(c, STORE, FIRST);
-    solve_case(c, tested_backend, 1);
+    solve_cells(c, tested_backend, 1);
     return c->solved.iterations[0] ? c->solved.result[0][0][0] : NAN;
 }
 #define VALUE(a, b, ...)                                                                           \
@@ -55,7 +55,7 @@ static chemistry_case *decay(float start, float rate, float gain) {
     c->parameters[0][1] = gain;
     APPEND(c, ADD_PRODUCT, ONE, A, OPERAND(LAST_GUESS, 1));
     APPEND(c, EULER, FIRST, B);
-    solve_case(c, tested_backend, 1);
+    solve_cells(c, tested_backend, 1);
     return c;
 }
 
@@ -84,17 +84,25 @@ TEST(the_two_tests_of_convergence_differ_for_small_and_large_values) {
         chemistry_case *c = decay(starts[n], rates[n], 0);
         CHECK(c->solved.iterations[0] == STEPS);
         c->mechanism.test = HADVPPM_RATIO_TEST;
-        solve_case(c, tested_backend, 1);
+        solve_cells(c, tested_backend, 1);
         CHECK(c->solved.iterations[0] == 2 * STEPS);
     }
+}
+
+TEST(no_change_counts_as_less_than_the_floor) {
+    chemistry_case *c = decay(1e-6f, 0, 0);
+    CHECK(c->solved.iterations[0] == STEPS);
+    c->mechanism.floor = 2e-8f;
+    solve_cells(c, tested_backend, 1);
+    CHECK(c->solved.iterations[0] == 0);
 }
 
 /* Returns how many cells were solved. */
 static int compare_with_reference(chemistry_case *c, int32_t threads) {
     static solution expected;
-    solve_case(c, "scalar", 1);
+    solve_cells(c, "scalar", 1);
     expected = c->solved;
-    solve_case(c, tested_backend, threads);
+    solve_cells(c, tested_backend, threads);
     CHECK(memcmp(expected.iterations, c->solved.iterations, sizeof expected.iterations) == 0);
     int solved = 0;
     for (int n = 0; n < MOST_CELLS; n++) {
@@ -145,6 +153,6 @@ TEST(idle_lanes_raise_no_flag_in_the_caller) {
     chemistry_case *c = new_case(1, 3);
     append_reactions(c);
     feclearexcept(FE_ALL_EXCEPT);
-    solve_case(c, tested_backend, 1);
+    solve_cells(c, tested_backend, 1);
     CHECK(!fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW | FE_UNDERFLOW));
 }
