@@ -79,6 +79,10 @@ static void add_lines(piece *lines, const hadvppm_step_file *step, hadvppm_optio
     const case_size size = {along_x ? step->nx : NARROWEST, along_x ? NARROWEST : step->ny, 1,
                             step->species};
     hadvppm_step_file made = make_standard_case(size, PLUMES), sample = made;
+    /* The reference must follow the same rules as the options. */
+    sample.camx_rules = step->camx_rules;
+    sample.mass_map_power = step->mass_map_power;
+    sample.wide_tallies = step->wide_tallies;
     sample.order = order;
     sample.substeps = (const int32_t[]){1};
     sample.dt /= STANDARD_MOST_SUBSTEPS;
