@@ -162,6 +162,24 @@ def test_sensitivities_may_be_on_a_stream_of_their_own(solver, step, prepared):
     assert_array_equal([conc.get(), sensitivities.get()[:, 0]], [step.result] * 2)
 
 
+@pytest.mark.parametrize("prepared", [False, True])
+@pytest.mark.parametrize("stream", [lambda: None, new_stream], ids=["default", "own"])
+@pytest.mark.parametrize("spoilt", ["conc", "sensitivities"])
+def test_a_refusal_of_either_array_changes_neither(step, prepared, stream, spoilt):
+    solver = hadvppm.Solver(step.u.shape, dx=step.dx, dy=step.dy, map_scale=step.map_scale)
+    flow = fields_of(step, names=[])
+    values = {"conc": flow.pop("conc").copy(), "sensitivities": step.conc[:, np.newaxis].copy()}
+    values[spoilt][-1] = 1e36
+    if prepared:
+        solver.prepare(**flow)
+    given = {name: ByInterface(array, stream()) for name, array in values.items()}
+    start = "conc" if spoilt == "conc" else "in the step of the sensitivities"
+    with pytest.raises(hadvppm.BadArgumentError, match=f"^{start}.*overflow"):
+        solver.step(**given, **{} if prepared else flow)
+    for name, array in values.items():
+        assert_array_equal(given[name].get(), array)
+
+
 def test_a_tensor_that_is_not_on_the_current_card_says_what_to_do(solver, step):
     conc = LikePyTorch(step.conc)
     conc.__dlpack__ = Mock(side_effect=BufferError("Can't export tensors on a different device"))

@@ -101,9 +101,13 @@ class Handle:
         address = memory.value or 0
         self._uploads.add(address)
         until.callback(_free_upload, self._solver, self._uploads, address)
-        copy = _raw.Copy(sizeof(_raw.Copy), address, array.ctypes.data, array.nbytes)
-        self.call(library.hadvppm_device_copy, copy, None)
+        self.copy(address, array.ctypes.data, array.nbytes)
         return address
+
+    def copy(self, to: int, source: int, size: int) -> None:
+        """Either address may be on the GPU. It waits only for the default stream."""
+        copy = _raw.Copy(sizeof(_raw.Copy), to, source, size)
+        self.call(library.hadvppm_device_copy, copy, None)
 
     def keep_flow(self, arrays: object, uploads: ExitStack) -> None:
         """Keeps the prepared flow's memory alive, and frees the last one's."""

@@ -49,6 +49,10 @@ def _stream_of(given: Arguments, name: str) -> int:
     return given.streams[name] or DEFAULT_STREAM
 
 
+def _for_sensitivities(error: HadvppmError) -> HadvppmError:
+    return type(error)(f"in the step of the sensitivities, {error}")
+
+
 class HorizontalAdvection:
     """A part of Solver."""
 
@@ -173,18 +177,38 @@ class HorizontalAdvection:
         except HadvppmError as error:
             for name, values in before.items():
                 given.arrays[name][...] = values
-            raise type(error)(f"in the step of the sensitivities, {error}") from None
+            raise _for_sensitivities(error) from None
 
     def _step_on_gpu(self, given: Arguments, flow: _raw.Flow | None, work: Work) -> None:
         for name in work.keys() - given.streams.keys():
             raise BadArgumentError(
                 f"{next(iter(given.streams))} is on a GPU, but {name} is not; put both in one place"
             )
+
+        def step(name: str) -> None:
+            stream = _stream_of(given, name)
+            self._handle.call(library.hadvppm_step_device, flow, *work[name], stream)
+
+        conc, stream = given.arrays["conc"], _stream_of(given, "conc")
         with ExitStack() as uploads:
             if flow:
-                self._gather_on_gpu(given, flow, uploads, _stream_of(given, "conc"))
-            for name, part in work.items():
-                self._handle.call(library.hadvppm_step_device, flow, *part, _stream_of(given, name))
+                self._gather_on_gpu(given, flow, uploads, stream)
+            if "sensitivities" not in work or conc.size == 0:
+                step("conc")
+                return
+            # As on the host, a refusal of the sensitivities must leave conc as it was.
+            address = conc.ctypes.data
+            if stream != DEFAULT_STREAM:
+                # There may be no flow on the GPU to wait with, but any values will do.
+                fields = dict.fromkeys(FLOW_FIELDS, address)
+                self._wait_for(stream, _raw.Flow(sizeof(_raw.Flow), dt=1, **fields))
+            before = self._handle.upload(conc, uploads)
+            step("conc")
+            try:
+                step("sensitivities")
+            except HadvppmError as error:
+                self._handle.copy(address, before, conc.nbytes)
+                raise _for_sensitivities(error) from None
 
     def _gather_on_gpu(
         self, given: Arguments, flow: _raw.Flow, uploads: ExitStack, stream: int
@@ -194,6 +218,11 @@ class HorizontalAdvection:
         for name in fields - given.streams.keys():
             setattr(flow, name, self._handle.upload(given.arrays[name], uploads))
         for other in {given.streams.get(name) for name in fields} - {None, stream}:
-            # A step of no species scans the flow on its stream, and so waits for that. It may
-            # refuse values that are still on their way; the real call checks them again.
-            self._handle.ask(library.hadvppm_step_device, flow, None, 0, None, other)
+            self._wait_for(other, flow)
+
+    def _wait_for(self, stream: int | None, flow: _raw.Flow) -> None:
+        """A step of no species scans the flow on its stream, and so waits for that.
+
+        It may refuse values that are still on their way; the real call checks them again.
+        """
+        self._handle.ask(library.hadvppm_step_device, flow, None, 0, None, stream)
