@@ -25,9 +25,10 @@ module hadvppm_camx_chemistry
   !> Rounding can change a step's count of iterations, and so its result by the solver's own
   !> tolerance. That is rare, while other chemistry shows in most steps.
   type(tolerance), parameter :: allowed = tolerance(2e-5_c_double, 0.02_c_double)
-  real(c_double), parameter :: largest_outlier = 0.1_c_double
-  !> A gap is relative to the concentration, or to this many ppm if that is more.
-  real(c_float), parameter :: negligible = 1e-14_c_float
+  real(c_double), parameter :: largest_outlier = 0.02_c_double
+  !> A gap is relative to the concentration, or to this many ppm if that is more, as in the
+  !> solver's own test.
+  real(c_float), parameter :: negligible = 1e-8_c_float
 
   ! These say what the pass under way does.
   logical, save :: hadvppm_camx_stores = .false., hadvppm_camx_recalls = .false., &
