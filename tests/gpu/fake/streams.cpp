@@ -78,8 +78,8 @@ struct FakeEvent {
 };
 
 // Those that a reset has destroyed stay here, so that a later use can be caught.
-static std::set<const void *> &streams_and_events =
-    *new std::set<const void *>; // NOLINT(cert-err58-cpp)
+// NOLINTNEXTLINE(cert-err58-cpp)
+static std::set<const void *> &streams_and_events = *new std::set<const void *>;
 
 static const std::shared_ptr<Queue> &queue_of(cudaStream_t stream) {
     cudaStream_t &by_default = current_context()->default_stream;

@@ -9,7 +9,11 @@
 #define HIP_VERSION_MINOR 2
 #define __gfx90a__
 #define AMD_ARCHITECTURES gfx90a
-#define SYSTEM_ROOT (getenv("FAKE_GPU_ROOT") ? getenv("FAKE_GPU_ROOT") : "/dev/null")
+inline const char *fake_system_root() {
+    const char *root = getenv("FAKE_GPU_ROOT");
+    return root ? root : "/dev/null";
+}
+#define SYSTEM_ROOT fake_system_root()
 
 #define hipError_t cudaError_t
 #define hipStream_t cudaStream_t
