@@ -75,6 +75,7 @@ contains
 
     saved = "unknown"
     if (t%saving_is_known) saved = text_of(t%saved, "f11.3")
+    if (saved == "-0.000") saved = "0.000"
     if (t%calls == 0) then
       write (row, row_format) stage%name, stage%mode//" ", "-", "-", "-", "-", trim(verdict(stage))
     else
