@@ -54,10 +54,11 @@ class Flags(Building):
     def test_the_glue_is_fortran_2003_without_a_warning(self):
         tree = self.copy()
         objects = re.findall(r"PARTS \+= \$\(SRC\)/(\w+)\.o", (tree / "Makefile").read_text())
-        self.assertEqual(len(objects), len(list(tree.glob("src/hadvppm_*.f90"))))
+        sources = {path.stem: path for path in tree.glob("src/hadvppm_*.f*")}
+        self.assertCountEqual(objects, sources)
         self.assertEqual([name for name in objects if "camx" not in name], ["hadvppm_raw"])
         strict = "-std=f2003 -fsyntax-only -fopenmp -Wall -Wextra -Wno-compare-reals -Werror"
-        command = [COMPILER, *strict.split(), *(f"src/{name}.f90" for name in objects)]
+        command = [COMPILER, *strict.split(), "-Igas", *(sources[name] for name in objects)]
         done = subprocess.run(command, cwd=tree, capture_output=True, text=True, check=False)
         self.assertEqual(done.returncode, 0, done.stderr)
 
