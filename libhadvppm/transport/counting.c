@@ -70,9 +70,7 @@ static hadvppm_status rehearse(transport_call *call, rehearsal what, double *loa
     const int32_t layers = call->air.grid->nz;
     run_on_threads(call, AIR_WORK * (what == ALL_SUBSTEPS ? call->substeps : 1), layers,
                    rehearse_layer, &(rehearsal_job){call, what});
-    *load = 0;
-    for (int32_t k = 0; k < layers; k++)
-        *load = fmax(*load, call->ranges[k].most);
+    *load = greatest_of(call->ranges, layers, 0);
     return agree(call, HADVPPM_OK, load, 1);
 }
 

@@ -99,4 +99,12 @@ void hadvppm_take_transport_substep(transport_call *call, substep_index step);
 /* How many implicit steps of vertical mixing each sub-step takes. */
 int32_t hadvppm_vertical_mixing_steps(const transport_call *call);
 
+/* gcc 12 for Arm crashes on this loop if it calls fmax. */
+static inline double greatest_of(const value_range *ranges, int64_t count, double so_far) {
+    for (int64_t n = 0; n < count; n++)
+        if (ranges[n].most > so_far)
+            so_far = ranges[n].most;
+    return so_far;
+}
+
 #endif

@@ -40,12 +40,6 @@ static int64_t scan(transport_call *call, const float *values, int64_t planes, i
     return -1;
 }
 
-static double greatest_of(const value_range *ranges, int64_t count, double so_far) {
-    for (int64_t n = 0; n < count; n++)
-        so_far = fmax(so_far, ranges[n].most);
-    return so_far;
-}
-
 /* plane is the faulty one, and where says which that is. */
 static hadvppm_status refuse(const transport_call *call, const char *name, const float *plane,
                              const char *where, int32_t role, value_rule rule) {
@@ -108,7 +102,8 @@ static hadvppm_status check_weather(transport_call *call, int time, double *extr
     RETURN_ON_FAILURE(check_density(call, time, DENSITY));
     extremes[MOST_DENSITY] = greatest_of(call->ranges, layers, extremes[MOST_DENSITY]);
     for (int32_t k = 0; k < layers; k++)
-        extremes[MINUS_LEAST_DENSITY] = fmax(extremes[MINUS_LEAST_DENSITY], -call->ranges[k].least);
+        if (-call->ranges[k].least > extremes[MINUS_LEAST_DENSITY])
+            extremes[MINUS_LEAST_DENSITY] = -call->ranges[k].least;
     return HADVPPM_OK;
 }
 

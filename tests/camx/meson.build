@@ -26,6 +26,7 @@ if have_fortran and gnu_fortran
     'patched model, built in other ways': [['camx', 'slow'], 'test_running_builds.Flags'],
     'patched model, by other compilers': ['old', 'test_running_builds.Compilers'],
   }
+  # These take longest, so they start first.
   foreach name, suite_and_tests : running
     test(
       name,
@@ -33,7 +34,7 @@ if have_fortran and gnu_fortran
       args: unittest + suite_and_tests[1],
       env: camx_env + fortran_env + (have_fake_gpu ? on_fake_gpu : {}) + {'BENCH': bench.full_path()},
       depends: [bench, libhadvppm_static] + (have_fake_gpu ? fake_gpu_parts : []),
-      kwargs: camx_test + {'suite': suite_and_tests[0]},
+      kwargs: camx_test + {'suite': suite_and_tests[0], 'priority': 1},
     )
   endforeach
 endif

@@ -126,7 +126,7 @@ def altered(*edits, flags="", accept=True):
         edit(path, old, new)
         shutil.copy(path, trees[1] / path.parent.name)
     patch(trees[1], acceptance(trees[1]) if accept else [])
-    return Programs(*(build(tree, "-fopenmp " + flags) for tree in trees))
+    return Programs(*(build(tree, "-fopenmp " + flags, free_form="-O0") for tree in trees))
 
 
 class Run(NamedTuple):

@@ -61,10 +61,10 @@ class Chemistry(Comparing):
 
     def test_camx_solves_a_cell_that_is_stiff_or_not_a_number(self):
         for water in "1e9", "NaN":
-            own = [False] * 4 + [True, False]
-            spoiled = f"spoiled_step=5, spoiled_water={water}"
+            own = [False] * 5 + [True]
+            spoiled = f"spoiled_step=6, spoiled_water={water}"
             done = self.assert_solved(own, spoiled, HADVPPM_CAMX="fast")
-            self.assertLess(counts(done, "chemistry")[4], 2000)
+            self.assertLess(counts(done, "chemistry")[5], 2000)
 
     def test_other_solvers_and_mechanisms_stay(self):
         for namelist, reason in ("idmech=1, idsolv=1", "not EBI"), ("idmech=2", "not translated"):

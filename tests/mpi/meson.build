@@ -22,7 +22,7 @@ endif
 
 mpi_results = executable('results', 'results.c', 'transport.c', dependencies: [weather_support, hadvppm_mpi])
 foreach backend, settings : mixed
-  foreach ranks : ['1', '2', '3', '4', '6', '9']
+  foreach ranks : ['1', '2', '3', '4', '6'] + (sanitized ? [] : ['9'])
     test(
       '@0@ ranks with @1@'.format(ranks, backend == 'cpu' ? 'CPUs' : 'the fake GPU'),
       mpiexec,

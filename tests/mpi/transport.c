@@ -76,7 +76,8 @@ static void drop_options(hadvppm_transport_step *step) {
 }
 
 TEST(transport_has_the_bits_of_one_solver) {
-    for (int n = 0; n < 12; n += ranks > 4 ? 3 : 1) {
+    const int stride = ranks > 4 ? 3 : 1;
+    for (int n = 0; n < 12; n += stride) {
         note_case("case %d", n);
         const split_weather s = split_up(1 + n / 8, n % 6, (n + n / 4) % 4);
         if (n % 5 == 4) {
