@@ -9,7 +9,7 @@ for command in commands:  # clang refuses gcc's options for scheduling
     command["command"] = re.sub(r" -fsched\S*", "", command["command"])
 # The vector kernels are other code for each instruction set.
 distinct = {
-    (command["file"], command["output"] if command["file"].endswith("vector.c") else ""): command
+    (command["file"], command["output"] if command["file"].endswith("_tmpl.c") else ""): command
     for command in reversed(commands)
     if command["file"].endswith((".c", ".cpp")) and "emulated" not in command["output"]
 }

@@ -64,8 +64,10 @@ static hadvppm_status load_module(gpu_vendor vendor, const backend **gpu) {
 hadvppm_status hadvppm_open_gpu(gpu_vendor vendor, const checked_grid *grid,
                                 const backend_settings *settings, open_backend *gpu) {
     const backend *calls = NULL;
-    RETURN_ON_FAILURE(load_module(vendor, &calls));
-    hadvppm_status status = create_backend(calls, grid, settings, gpu);
+    hadvppm_status status = load_module(vendor, &calls);
+    if (!calls)
+        return status;
+    status = create_backend(calls, grid, settings, gpu);
     if (*gpu->names.backend)
         with_devices[vendor] = calls;
     RETURN_ON_FAILURE(status);

@@ -62,6 +62,7 @@ static hadvppm_status check_own_arguments(hadvppm_mpi_solver *s, hadvppm_flow *f
         REQUIRE_POINTER(conc);
     RETURN_ON_FAILURE(check_arrays(s, flow, conc, (size_t)species, mass));
     if (species > 0 && species > s->mass_species) {
+        /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): the size is above zero. */
         double *larger = realloc(s->mass, (size_t)species * MASSES_PER_SPECIES * sizeof *larger);
         if (!larger)
             return hadvppm_fail(HADVPPM_NO_MEMORY, "out of memory for the boundary mass");
