@@ -51,6 +51,8 @@ module hadvppm_camx_chemistry
   real(c_float), allocatable, target, save :: parameters(:, :), start(:, :), others(:, :), &
     solved(:, :), last_guess(:, :)
   integer(c_int32_t), allocatable, target, save :: skip(:), iterations(:)
+  !> A check marks a cell in skip with this, so that no two threads write one flag.
+  integer(c_int32_t), parameter :: passes_differ = -1
   !> In a check, these hold each step's largest gap, or -1, and CAMx's time in each cell's loop.
   real(c_double), allocatable, save :: gaps(:), loop_seconds(:)
 
@@ -192,8 +194,7 @@ contains
     else if (hadvppm_camx_compares .and. may_recall) then
       if (same(rk, parameters(1, cell), reactions) .and. same(con, start(1, cell), gases) .and. &
           same([zenith, con(gases + 1:species)], others(gases, cell), 1 + species - gases)) return
-      !$omp atomic write
-      shortcut_is_wrong = .true.
+      skip(cell) = passes_differ
     end if
   end subroutine hadvppm_camx_exchange_cell
 
@@ -260,6 +261,7 @@ contains
   subroutine count_gaps()
     camx_seconds = camx_seconds + (seconds() - pass_began)
     iterating = iterating + sum(loop_seconds)/threads
+    if (any(skip(:cells) == passes_differ)) shortcut_is_wrong = .true.
     found%values = found%values + count(gaps >= 0)
     found%different = found%different + count(gaps > 0)
     found%outliers = found%outliers + count(gaps > allowed%relative)

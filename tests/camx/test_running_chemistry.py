@@ -100,6 +100,12 @@ class Chemistry(Comparing):
         )
         self.assert_solved(THREE_STEPS, "ltrace=T", programs)
 
+    def test_accepted_rates_that_keep_a_state_fail_the_check(self):
+        drifting = "      rk(1) = rk(1) + mod(own_rate_constants, 7)/6\n      rk(8) ="
+        done = run(altered(("kphoto.f", "      rk(8) =", drifting)).patched, ON, OMP_NUM_THREADS=1)
+        self.assertIn("the two passes' inputs differ", done.log)
+        self.assertEqual(done.own("chemistry"), ALWAYS)
+
     def behind_the_patchers_back(self, name, old, new):
         tree = shutil.copytree(built().patched.parent, scratch(self.addCleanup) / "tree")
         edit(tree / "Makefile", "@$(HADVPPM_CHECK)", "")
