@@ -21,13 +21,13 @@ typedef union {
  * block's last vector overlaps the one before, and its repeated lanes count as not changed. Such
  * lanes compute with whatever they hold, and the result is dropped. */
 typedef struct {
-    int count;
-    ptrdiff_t plane, layers, first, end;
-    ptrdiff_t at[VECTORS];
-    int32_t most_substeps[VECTORS];
     int_lanes changed[VECTORS], tallied[VECTORS];
     lanes substeps[VECTORS];
     block_values dx;
+    ptrdiff_t plane, layers, first, end;
+    ptrdiff_t at[VECTORS];
+    int32_t most_substeps[VECTORS];
+    int count;
     bool camx_rules;
 } vector_block;
 
