@@ -8,10 +8,11 @@
 #include <math.h>
 
 /* at_least and at_most pass on a NaN in x. A row has enough vectors to hide the latency of a sum,
- * and few enough for the accumulator to stay in registers. */
+ * and few enough for the accumulator to stay in registers. It spans an odd number of cache lines,
+ * so that one lane's values spread over all sets of the cache. */
 #if defined(LANES_AVX512)
 #define INTRINSIC(name) _mm512_##name##_ps
-enum { ROW_VECTORS = 4 };
+enum { ROW_VECTORS = 5 };
 #elif defined(LANES_AVX2)
 #define INTRINSIC(name) _mm256_##name##_ps
 enum { ROW_VECTORS = 6 };

@@ -20,7 +20,7 @@ enum {
     LAST_ROW = 1,
     NEXT_ROW = 2
 };
-enum { MOST_LANES = 64, END_OF_LIST = 0 };
+enum { MOST_LANES = 80, END_OF_LIST = 0 };
 
 /* Operands are rows, but for a leading constant, which is its index. */
 typedef struct {

@@ -119,7 +119,7 @@ static int compare_with_reference(chemistry_case *c, int32_t threads) {
 }
 
 TEST(reactions_have_the_references_bits_at_any_count_of_cells_and_threads) {
-    const int32_t counts[] = {0, 1, 15, 16, 17, 47, 48, 49, 64, 65, MOST_CELLS};
+    const int32_t counts[] = {0, 1, 15, 16, 17, 47, 48, 49, 80, 81, MOST_CELLS};
     int solved = 0, cells = 0;
     for (uint32_t seed = 0; seed < 3 * COUNT(counts); seed++) {
         note_case("seed %u", seed);
