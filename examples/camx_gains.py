@@ -7,34 +7,36 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
+GAIN = "gain with avx2"
 
 
 def read_gains(page: Path) -> dict[tuple[str, str], float]:
-    """By run and version, from the first table that has those columns and gain."""
+    """By run and version, from the first table that has those columns and the gain."""
     for table in re.findall(r"(?:^\|.*\n?)+", page.read_text(encoding="utf-8"), re.MULTILINE):
         heading, *rows = (
             [cell.strip(" *").replace("`", "") for cell in line.strip("| ").split("|")]
             for line in table.splitlines()
         )
-        if {"run", "version", "gain"} <= set(heading):
+        if {"run", "version", GAIN} <= set(heading):
             named = [dict(zip(heading, row, strict=True)) for row in rows[1:]]
-            return {(row["run"], row["version"]): float(row["gain"].rstrip("x")) for row in named}
-    raise ValueError("it has no table with the columns run, version and gain")
+            return {(row["run"], row["version"]): float(row[GAIN].rstrip("x")) for row in named}
+    raise ValueError(f"it has no table with the columns run, version and {GAIN}")
 
 
 def draw(gains: dict[tuple[str, str], float], path: Path) -> None:
-    ranked = sorted(gains, key=gains.__getitem__)
+    """The bars keep the table's order, which leads with what people really run."""
     figure, axis = plt.subplots(figsize=(8, 1.1 + 0.27 * len(gains)), layout="constrained")
     for version in sorted({version for _, version in gains}):
-        own = {place: gains[key] for place, key in enumerate(ranked) if key[1] == version}
+        own = {place: gains[key] for place, key in enumerate(gains) if key[1] == version}
         bars = axis.barh(list(own), list(own.values()), 0.72, label=f"CAMx {version}")
-        axis.bar_label(bars, fmt="%gx", padding=3)
+        axis.bar_label(bars, fmt="%.1fx", padding=3)
     axis.axvline(1, color="black", linewidth=0.8)
-    axis.set_yticks(range(len(ranked)), [run for run, _ in ranked])
+    axis.set_yticks(range(len(gains)), [run for run, _ in gains])
+    axis.invert_yaxis()
     axis.set(xlabel="times faster than stock CAMx, for the whole run")
     axis.margins(x=0.08, y=0.02)
     axis.spines[["top", "right"]].set_visible(False)
-    axis.legend(loc="lower right", frameon=False)
+    axis.legend(loc="center right", frameon=False)
     figure.savefig(path, dpi=100)
 
 

@@ -74,11 +74,11 @@ def test_the_chart_of_gains_reads_its_table(tmp_path):
     page = tmp_path / "page.md"
     page.write_text(
         "| run | files |\n|---|---|\n| inert | equal |\n\n"
-        "| run | version | stock, s | gain |\n|---|---|---|---|\n"
+        "| run | version | stock, s | gain with `avx2` |\n|---|---|---|---|\n"
         "| inert | 6.00 | 9 | **4.5x** |\n| `--osat 20` | 7.20 | 8 | 2x |"
     )
     gains = camx_gains.read_gains(page)
-    assert gains == {("inert", "6.00"): 4.5, ("--osat 20", "7.20"): 2}
+    assert list(gains.items()) == [(("inert", "6.00"), 4.5), (("--osat 20", "7.20"), 2)]
     camx_gains.draw(gains, tmp_path / "gains.png")
     assert (tmp_path / "gains.png").read_bytes().startswith(b"\x89PNG")
 
